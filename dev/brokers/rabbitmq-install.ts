@@ -1,0 +1,39 @@
+import { delimiter, join } from 'node:path'
+import { cached } from './cache.ts'
+import { findProgram, run } from './processes.ts'
+import { BrokerUnavailableError } from './unavailable.ts'
+
+const REMEDY =
+  'Install micromamba, or RabbitMQ itself (Debian: apt-get install rabbitmq-server; macOS: brew install rabbitmq), ' +
+  'or name a running broker in LAGWISE_TEST_RABBITMQ_MANAGEMENT_URL and LAGWISE_TEST_RABBITMQ_AMQP_URL.'
+
+/** Debian's own scripts. The wrappers that it puts on PATH switch to the system's user and data. */
+const DEBIAN_SCRIPTS = '/usr/lib/rabbitmq/bin'
+
+/** A PATH that leads to RabbitMQ's scripts and Erlang: conda-forge's build, or the machine's own without micromamba. */
+export async function rabbitmqSearchPath(version: string | undefined): Promise<string> {
+  const inherited = process.env.PATH ?? ''
+  if (findProgram('micromamba')) {
+    const wanted = version ?? '4'
+    const prefix = join(await cached(`rabbitmq-${wanted}`, (directory) => fetchPackage(wanted, directory)), 'env')
+    return [join(prefix, 'lib/rabbitmq/sbin'), join(prefix, 'bin'), inherited].join(delimiter)
+  }
+  if (version) throw unavailable(`choosing version ${version} needs micromamba.`)
+  const searchPath = [DEBIAN_SCRIPTS, inherited].join(delimiter)
+  if (!findProgram('rabbitmq-server', searchPath))
+    throw unavailable('neither micromamba nor rabbitmq-server is on PATH.')
+  return searchPath
+}
+
+async function fetchPackage(version: string, directory: string): Promise<void> {
+  await run('micromamba', [
+    ...['create', '--yes', '--quiet', '--prefix', join(directory, 'env')],
+    ...['--channel', 'conda-forge', `rabbitmq-server=${version}`],
+  ]).catch((error: Error) => {
+    throw unavailable(`micromamba could not fetch version ${version}.\n${error.message}\n`)
+  })
+}
+
+function unavailable(problem: string): BrokerUnavailableError {
+  return new BrokerUnavailableError('RabbitMQ', `${problem} ${REMEDY}`)
+}
