@@ -1,0 +1,87 @@
+import type { z } from 'zod'
+import type { DlqAddress } from '../dead-letters/message.ts'
+import type { FlowAddress, Sample } from '../lag/sample.ts'
+import type { DeadLetterAccess } from './dead-letter-access.ts'
+
+/** All that the rest of Lagwise knows about one kind of broker. */
+export interface BrokerKind<Settings> {
+  /** What stands under this kind's key in a source. */
+  settings: z.ZodType<Settings>
+  /** The settings with every secret left out, fit for a page or a log. */
+  withoutSecrets(settings: Settings): Record<string, unknown>
+  /** Connects lazily, so a broker that is down fails a call and not this one. */
+  open(settings: Settings, options: OpenOptions): Broker
+}
+
+export interface OpenOptions {
+  /** Whether the source's include and exclude patterns admit this flow or DLQ. */
+  admits(address: FlowAddress | DlqAddress): boolean
+}
+
+export interface Broker {
+  /** Changes nothing on the broker. Throws a `BrokerError` only when none of the source could be seen. */
+  poll(signal: AbortSignal): Promise<Observation>
+  /** Tries what watching needs, step by step, and stops at the first step that fails. Never throws. */
+  test(signal: AbortSignal): Promise<Check[]>
+  deadLetters: DeadLetterAccess
+  close(): Promise<void>
+}
+
+export interface Observation {
+  /** A flow that still exists but could not be read is listed with a `problem`, never left out. */
+  flows: ObservedFlow[]
+  dlqs: ObservedDlq[]
+  /** What limits this view of the source, each naming its fix. */
+  warnings: Problem[]
+  requests: number
+}
+
+export interface ObservedFlow {
+  address: FlowAddress
+  sample: Sample
+  /** Set on a retry tier, which holds messages on purpose. */
+  tier?: { holdSeconds: number | null; feeds: FlowAddress[] }
+}
+
+export interface ObservedDlq {
+  address: DlqAddress
+  /** Messages that the broker holds; null when it could not say. */
+  depth: number | null
+  /** The flows whose failures land here. */
+  feeds: FlowAddress[]
+  /** Why this is taken to be a DLQ. */
+  evidence: string
+  /** A log keeps what has been re-driven, so what is open is worked out from its offsets. */
+  log?: { id: string; partitions: { id: number; start: bigint; end: bigint }[] }
+}
+
+export type ProblemCode =
+  | 'dns'
+  | 'refused'
+  | 'timeout'
+  | 'tls'
+  | 'credentials'
+  | 'permission'
+  | 'advertised-address'
+  | 'wrong-service'
+  | 'metrics-off'
+  | 'unavailable'
+
+/** What is wrong and what to do about it. Never holds a secret. */
+export interface Problem {
+  code: ProblemCode
+  message: string
+  fix: string
+}
+
+export type Check =
+  { name: string; result: 'passed'; detail: string } | { name: string; result: 'warning' | 'failed'; problem: Problem }
+
+export class BrokerError extends Error {
+  readonly problem: Problem
+
+  constructor(problem: Problem) {
+    super(problem.message)
+    this.problem = problem
+  }
+}

@@ -1,0 +1,87 @@
+import type { DeadLetter, DlqAddress, Message, Target } from '../dead-letters/message.ts'
+
+/** Reading and moving dead letters. The caller runs one scan or re-drive on a DLQ at a time. */
+export interface DeadLetterAccess {
+  /** How the DLQ could be read now. Takes no message. */
+  survey(dlq: DlqAddress, signal: AbortSignal): Promise<Survey>
+  /** Read-only facts for a preview. */
+  describeTarget(target: Target, signal: AbortSignal): Promise<TargetFacts>
+  /** Reads what the DLQ held when the call began, and leaves it there. */
+  scan(dlq: DlqAddress, scan: Scan): Promise<ScanEnd>
+  /** Sends the selection on. Safe to call again after a crash at any point. */
+  redrive(dlq: DlqAddress, redrive: Redrive): Promise<RedriveEnd>
+}
+
+export interface Survey {
+  /** `rotation` republishes each message to the DLQ's tail, and needs a person's consent. */
+  mode: 'in-place' | 'rotation' | 'refused'
+  /** Why; when refused, also the fix. */
+  reason: string
+  depth: number
+  guarantee: 'exactly-once' | 'at-least-once'
+  warnings: string[]
+}
+
+export type TargetFacts =
+  | { exists: false }
+  | {
+      exists: true
+      partitions: number | null
+      compacted: boolean
+      consumers: number | null
+      /** How many more messages fit before any is dropped or refused; null is no limit. */
+      room: number | null
+    }
+
+interface Pass {
+  jobId: string
+  allowRotation: boolean
+  /** Aborts when the worker stops or loses its lease. */
+  signal: AbortSignal
+  /**
+   * Awaited before each batch is taken, and free to wait. Gives the most messages that the batch may keep or send,
+   * or 0 to end the pass. The caller stores the attempt here, so that a crash loop cannot spend a delivery limit.
+   */
+  allowance(): Promise<number>
+}
+
+export interface Scan extends Pass {
+  /** The `cursor` of the last batch kept, on a broker that can go on from there. */
+  cursor: string | null
+  keep(letters: DeadLetter[], cursor: string | null): Promise<void>
+}
+
+export interface ScanEnd {
+  /** Why part of the DLQ was not read; null when all of it was. */
+  partial: string | null
+}
+
+/** One selected dead letter. Several may share a `ref`, and then that many are taken. */
+export interface Selected {
+  id: number
+  ref: string
+}
+
+export interface Redrive extends Pass {
+  /** The selected letters that have no final outcome yet, a page at a time, in `ref` order. */
+  pending(): AsyncIterable<Selected[]>
+  /** Pure: the message as it is to be sent, and where. */
+  prepare(letter: DeadLetter, selected: Selected): { target: Target; message: Message } | { failure: string }
+  /** Resolves once the outcomes are stored. */
+  record(outcomes: Outcome[]): Promise<void>
+}
+
+export type Outcome =
+  /** The target has it, but it may still be in the DLQ. It stays pending, and counts as sent if it is then missing. */
+  | { id: number; result: 'confirmed' }
+  | { id: number; result: 'sent' }
+  /** Not in the DLQ any more. */
+  | { id: number; result: 'missing' }
+  /** Not sent, and still in the DLQ. */
+  | { id: number; result: 'failed'; reason: string }
+
+export interface RedriveEnd {
+  /** False when `allowance` ended the pass with letters still pending. */
+  finished: boolean
+  guarantee: 'exactly-once' | 'at-least-once'
+}

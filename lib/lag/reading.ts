@@ -1,0 +1,96 @@
+import type { Figure } from './figure.ts'
+
+/** What the engine is told about a flow beside its samples. */
+export interface FlowPolicy {
+  slaSeconds: number | null
+  /** One consumer's time per message, where a rule declares it. */
+  processingMs?: number
+  /** The most consumers that whatever they call can bear. */
+  downstreamLimit?: number
+  /** A retry tier holds each message this long on purpose; only the time past it counts. */
+  holdSeconds?: number
+  /** A running total of the messages that this flow has dead-lettered, where a DLQ is linked to it. */
+  deadLettered?: number
+}
+
+export const FIGURE_NAMES = [
+  'backlog',
+  'arrivalsPerSecond',
+  'drainPerSecond',
+  'capacityPerSecond',
+  'waitingSeconds',
+  'projectedDelaySeconds',
+  'catchUpSeconds',
+  'breachInSeconds',
+  'lossInSeconds',
+] as const
+
+export type FigureName = (typeof FIGURE_NAMES)[number]
+
+/** Worst first. Only `healthy` and `idle` may be shown as fine. */
+export const STATUSES = ['late', 'failing', 'at-risk', 'warning', 'unknown', 'draining', 'healthy', 'idle'] as const
+
+export type Status = (typeof STATUSES)[number]
+
+/** Which way waiting is heading. */
+export const TRENDS = ['rising', 'steady', 'falling', 'unknown'] as const
+
+export type Trend = (typeof TRENDS)[number]
+
+export const DIAGNOSIS_CODES = [
+  'healthy',
+  'idle',
+  'absorbing-spike',
+  'under-capacity',
+  'downstream-bound',
+  'failing',
+  'stalled-partition',
+  'stalled',
+  'no-consumers',
+  'partition-ceiling',
+  'idle-consumers',
+  'hot-partition',
+  'rebalancing',
+  'prefetch-full',
+  'redelivery-loop',
+  'publishers-blocked',
+  'open-transaction',
+  'possible-marker',
+  'offsets-reset',
+  'loss-ahead',
+  'loss-suffered',
+  'unknown',
+] as const
+
+export type DiagnosisCode = (typeof DIAGNOSIS_CODES)[number]
+
+export interface Diagnosis {
+  code: DiagnosisCode
+  /** One plain sentence. */
+  summary: string
+  evidence: string[]
+  nextStep: string | null
+}
+
+/** What the engine makes of a flow's samples. Plain JSON, since it is stored and served as it is. */
+export interface Reading {
+  atMs: number
+  consumers: number | null
+  slaSeconds: number | null
+  figures: Record<FigureName, Figure>
+  trend: Trend
+  status: Status
+  diagnosis: Diagnosis
+  /** Empty for a queue. */
+  partitions: PartitionReading[]
+}
+
+/** Bare numbers, as there may be 100,000 of these in a poll. Null is unknown. */
+export interface PartitionReading {
+  id: number
+  backlog: number | null
+  waitingSeconds: number | null
+  arrivalsPerSecond: number | null
+  drainPerSecond: number | null
+  state: 'caught-up' | 'moving' | 'stalled' | 'never-committed' | 'unknown'
+}
