@@ -1,0 +1,45 @@
+import type { z } from 'zod'
+import type { ErrorCode, FieldError } from '../errors.ts'
+import type { Actor } from '../services/service.ts'
+import type { routes } from './routes.ts'
+
+// The only part of lib/api that pages import. All but `published` is types, so no database code reaches Next's bundle.
+
+export type Route = keyof typeof routes
+export type RouteInput<Key extends Route> = z.input<(typeof routes)[Key]['input']>
+export type RouteOutput<Key extends Route> = z.output<(typeof routes)[Key]['output']>
+
+/** An error, as RFC 9457 has it. */
+export interface ApiProblem {
+  type: string
+  title: string
+  status: number
+  detail: string
+  code: ErrorCode | 'internal'
+  errors?: FieldError[]
+}
+
+export type Called<Key extends Route> = { ok: true; value: RouteOutput<Key> } | { ok: false; problem: ApiProblem }
+
+export interface Published {
+  /** Answers /api, /metrics, /healthz and /readyz. */
+  handle(request: Request): Promise<Response>
+  /** Calls a service for a page, as whoever `headers` sign in. */
+  call<Key extends Route>(route: Key, input: RouteInput<Key>, headers: Headers): Promise<Called<Key>>
+  identify(headers: Headers): Promise<Actor | null>
+  /** Whether the first admin is still to be created. */
+  needsSetup(): Promise<boolean>
+}
+
+// Module state is not shared between Next's bundles, so `serve` leaves the services here.
+const KEY = Symbol.for('lagwise.published')
+
+export function publish(services: Published): void {
+  Object.assign(globalThis, { [KEY]: services })
+}
+
+export function published(): Published {
+  const services = (globalThis as { [KEY]?: Published })[KEY]
+  if (!services) throw new Error('Next was started without Lagwise. Use `npm start` or `npm run dev`.')
+  return services
+}

@@ -1,0 +1,34 @@
+import { z } from 'zod'
+import { kafkaSettings } from '../brokers/kafka/settings.ts'
+import { rabbitmqSettings } from '../brokers/rabbitmq/settings.ts'
+import { name } from './fields.ts'
+import { type AddressPattern, addressPattern, patternMatches } from './pattern.ts'
+
+export const SOURCE_KINDS = ['kafka', 'rabbitmq'] as const
+
+export type SourceKind = (typeof SOURCE_KINDS)[number]
+
+export const source = z
+  .strictObject({
+    name,
+    kafka: kafkaSettings.optional(),
+    rabbitmq: rabbitmqSettings.optional(),
+    include: z.array(addressPattern).max(1000).optional(),
+    exclude: z.array(addressPattern).max(1000).optional(),
+  })
+  .refine((value) => SOURCE_KINDS.filter((kind) => value[kind]).length === 1, {
+    error: `A source needs exactly one of: ${SOURCE_KINDS.join(', ')}`,
+  })
+
+export type Source = z.output<typeof source>
+
+export function kindOf(value: Source): SourceKind {
+  return SOURCE_KINDS.find((kind) => value[kind]) as SourceKind
+}
+
+/** A DLQ topic has no group, so an include is judged on the names that the address does have. */
+export function admits({ include, exclude }: Source, address: AddressPattern): boolean {
+  const included = (pattern: AddressPattern): boolean =>
+    patternMatches(address.topic && address.group === undefined ? { ...pattern, group: undefined } : pattern, address)
+  return (!include?.length || include.some(included)) && !exclude?.some((pattern) => patternMatches(pattern, address))
+}

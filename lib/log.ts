@@ -1,0 +1,18 @@
+import { type Logger, pino } from 'pino'
+
+export type Log = Logger
+
+export function createLog(role: string): Log {
+  return pino(
+    {
+      level: process.env.LAGWISE_LOG_LEVEL ?? 'info',
+      base: { role },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      // Client libraries hang their options, passwords included, on errors.
+      serializers: { err: (error: Error) => ({ message: error.message, stack: error.stack }) },
+    },
+    // Written at once, and not through the main thread, so that a crash keeps its last lines.
+    pino.destination({ dest: 1, sync: true }),
+  )
+}

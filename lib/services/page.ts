@@ -1,0 +1,33 @@
+import { z } from 'zod'
+
+/** Spread into a list's input. Here the cursor is a position; a list kept in the store may use a row id. */
+export const paging = {
+  limit: z.coerce.number<number | string>().int().min(1).max(1000).default(100),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'Not a cursor that this list gave out')
+    .optional(),
+}
+
+export interface Page<Item> {
+  items: Item[]
+  total: number
+  nextCursor: string | null
+}
+
+export function pageOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; total: z.ZodNumber; nextCursor: z.ZodNullable<z.ZodString> }> {
+  return z.object({ items: z.array(item), total: z.number(), nextCursor: z.string().nullable() })
+}
+
+/** One page of a list held in memory. Only the items on it are put through `view`. */
+export function paginate<Row, Item>(
+  rows: readonly Row[],
+  { limit, cursor }: { limit: number; cursor?: string },
+  view: (row: Row) => Item,
+): Page<Item> {
+  const from = Number(cursor ?? 0)
+  const to = from + limit
+  return { items: rows.slice(from, to).map(view), total: rows.length, nextCursor: to < rows.length ? String(to) : null }
+}

@@ -1,0 +1,37 @@
+import type { Db } from './store.ts'
+
+export interface Lease {
+  name: string
+  token: number
+}
+
+export class LeaseLost extends Error {
+  constructor(lease: Lease) {
+    super(`Another worker has taken over ${lease.name}`)
+  }
+}
+
+export async function acquireLease(
+  tx: Db,
+  claim: { name: string; holder: string; nowMs: number; expiresAtMs: number },
+): Promise<Lease | null> {
+  const { name, holder, nowMs, expiresAtMs } = claim
+  await tx.lease.upsert({ where: { name }, create: { name, holder, token: 0, expiresAtMs: 0 }, update: {} })
+  const [taken] = await tx.lease.updateManyAndReturn({
+    where: { name, expiresAtMs: { lte: nowMs } },
+    data: { holder, expiresAtMs, token: { increment: 1 } },
+  })
+  return taken ? { name, token: taken.token } : null
+}
+
+/** Also gives a lease up, with a time in the past. */
+export async function extendLease(tx: Db, lease: Lease, expiresAtMs: number): Promise<void> {
+  const { count } = await tx.lease.updateMany({ where: lease, data: { expiresAtMs } })
+  if (count === 0) throw new LeaseLost(lease)
+}
+
+/** An update and not a read, so that the row stays locked until the transaction ends. */
+export async function assertHeld(tx: Db, lease: Lease): Promise<void> {
+  const { count } = await tx.lease.updateMany({ where: lease, data: { token: lease.token } })
+  if (count === 0) throw new LeaseLost(lease)
+}
