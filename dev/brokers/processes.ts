@@ -9,10 +9,15 @@ import { promisify } from 'node:util'
 const START_TIMEOUT_MS = 180_000
 const STOP_TIMEOUT_MS = 60_000
 
-export interface Daemon {
+export interface Child {
+  /** Resolves to how it ended, in words. */
+  ended: Promise<string>
+  end(signal: 'SIGTERM' | 'SIGKILL'): Promise<void>
+}
+
+export interface Daemon extends Child {
   /** Rejects, quoting the log, if the process ends or the check has not passed in three minutes. */
   waitUntil(isReady: () => Promise<boolean>): Promise<void>
-  end(signal: 'SIGTERM' | 'SIGKILL'): Promise<void>
 }
 
 export interface TempDir {
@@ -47,37 +52,41 @@ export function makeTempDir(prefix: string): TempDir {
   }
 }
 
-/** Starts a server, in a process group of its own, that does not outlive this process. */
-export function startDaemon(command: string, args: string[], logFile: string, env = process.env): Daemon {
-  const log = openSync(logFile, 'w')
-  const child = spawn(command, args, { env, detached: true, stdio: ['ignore', log, log] })
-  closeSync(log)
-  const callOff = afterOurExit('kill -s KILL -- "-$1"', String(child.pid))
-  let outcome: string | undefined
+/** Starts a program, in a process group of its own, that does not outlive this process. */
+export function startChild(command: string, args: string[], env: NodeJS.ProcessEnv, output: number | 'inherit'): Child {
+  const child = spawn(command, args, { env, detached: true, stdio: ['ignore', output, output] })
   const ended = new Promise<string>((resolve) => {
     child.once('error', (error) => resolve(`could not be run (${error.message})`))
     child.once('exit', (code, signal) => resolve(`ended with ${signal ?? `status ${code}`}`))
-  }).then((how) => {
-    outcome = how
-    callOff()
   })
-
+  if (child.pid) void ended.then(afterOurExit('kill -s KILL -- "-$1"', String(child.pid)))
   return {
-    async waitUntil(isReady: () => Promise<boolean>): Promise<void> {
-      const deadline = Date.now() + START_TIMEOUT_MS
-      while (!(await isReady())) {
-        if (outcome || Date.now() > deadline) {
-          const tail = readFileSync(logFile, 'utf8').slice(-4000)
-          throw new Error(`${basename(command)} ${outcome ?? 'did not become ready'}. Its last output:\n${tail}`)
-        }
-        await sleep(100)
-      }
-    },
+    ended,
     async end(signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {
       child.kill(signal)
       const lastResort = setTimeout(() => child.kill('SIGKILL'), STOP_TIMEOUT_MS)
       await ended
       clearTimeout(lastResort)
+    },
+  }
+}
+
+/** Starts a server whose output goes to a file. */
+export function startDaemon(command: string, args: string[], logFile: string, env = process.env): Daemon {
+  const log = openSync(logFile, 'w')
+  const child = startChild(command, args, env, log)
+  closeSync(log)
+  return {
+    ...child,
+    async waitUntil(isReady: () => Promise<boolean>): Promise<void> {
+      const deadline = Date.now() + START_TIMEOUT_MS
+      while (!(await isReady())) {
+        const outcome = await Promise.race([child.ended, sleep(100)])
+        if (outcome || Date.now() > deadline) {
+          const tail = readFileSync(logFile, 'utf8').slice(-4000)
+          throw new Error(`${basename(command)} ${outcome ?? 'did not become ready'}. Its last output:\n${tail}`)
+        }
+      }
     },
   }
 }

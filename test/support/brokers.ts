@@ -1,9 +1,7 @@
 import { randomBytes } from 'node:crypto'
-import { Kafka, logLevel } from 'kafkajs'
 import { kafkaFromEnvironment, rabbitmqFromEnvironment } from '../../dev/brokers/environment.ts'
+import { createKafkajs } from '../../dev/brokers/kafkajs.ts'
 import { addVhost, amqpUrlOf, deleteVhost } from '../../dev/brokers/vhosts.ts'
-
-process.env.KAFKAJS_NO_PARTITIONER_WARNING = '1'
 
 export function kafkaBrokers(): string[] {
   const brokers = kafkaFromEnvironment()
@@ -28,13 +26,6 @@ export async function createVhost(name = uniqueName('test'), broker = rabbitmq()
   return { name, amqpUrl: amqpUrlOf(broker, name), remove: () => deleteVhost(broker, name) }
 }
 
-/** A quiet kafkajs client, to play the applications that Lagwise watches. */
-export function kafkajs(brokers = kafkaBrokers()): Kafka {
-  return new Kafka({
-    clientId: 'lagwise-test',
-    brokers,
-    logLevel: logLevel.NOTHING,
-    connectionTimeout: 10_000,
-    retry: { initialRetryTime: 100, retries: 10 },
-  })
+export function kafkajs(brokers = kafkaBrokers()) {
+  return createKafkajs(brokers, 'lagwise-test')
 }
