@@ -83,6 +83,47 @@ export interface Reading {
   diagnosis: Diagnosis
   /** Empty for a queue. */
   partitions: PartitionReading[]
+  signals: Signals
+  /** What one consumer gets through in a second. A lower bound until the flow has had a backlog. */
+  perConsumerPerSecond: Figure
+  /** The most consumers that whatever they call can bear, where a rule declares it. */
+  downstreamLimit?: number
+  /** Given while the flow is behind or stopped. */
+  outlook?: Outlook
+}
+
+/**
+ * How the flow stands against its SLA. `possible` is a breach on the best estimate; `likely` is one that survives
+ * every benefit of the doubt, or is too close to wait for more evidence.
+ */
+export type Risk = 'clear' | 'unknown' | 'possible' | 'likely' | 'breached'
+
+/** What alerts are decided on. */
+export interface Signals {
+  sla: Risk
+  rising: boolean | 'unknown'
+  stalled: boolean | 'unknown'
+  noConsumers: boolean | 'unknown'
+  loss: 'ahead' | 'suffered' | false | 'unknown'
+  failing: boolean | 'unknown'
+  /** How long nothing has arrived. */
+  quietSeconds: number | null
+  /** Whether the silence began before Lagwise was watching, and so may be longer. */
+  quietAtLeast: boolean
+}
+
+/** The worst partition (or the queue) as the forecast saw it: enough to draw the projection again. */
+export interface Outlook {
+  partition: number | null
+  /** What is queued, oldest first: the message with `ahead` others before it has waited `ageSeconds`. */
+  queued: { ahead: number; ageSeconds: number }[]
+  arrivalsPerSecond: number
+  /** Zero when stopped. */
+  capacityPerSecond: number
+  capacityLow: number
+  capacityHigh: number
+  /** How long ago the commit that `ahead` counts from was seen. */
+  committedSecondsAgo: number
 }
 
 /** Bare numbers, as there may be 100,000 of these in a poll. Null is unknown. */
