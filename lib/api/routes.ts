@@ -1,3 +1,4 @@
+import { plannedDlqRoutes } from '../services/dlqs/planned.ts'
 import { getFlow } from '../services/flows/get.ts'
 import { getFlowHistory } from '../services/flows/history.ts'
 import { listFlows } from '../services/flows/list.ts'
@@ -23,4 +24,6 @@ export const routes = {
   'GET /flows/{id}/history': getFlowHistory,
   'PUT /flows/{id}/retired': retireFlow,
   'DELETE /flows/{id}/retired': restoreFlow,
+
+  ...plannedDlqRoutes,
 } satisfies Record<`${'GET' | 'POST' | 'PUT' | 'DELETE'} /${string}`, Service>

@@ -1,0 +1,55 @@
+import { z } from 'zod'
+
+export const id = z.string().min(1).max(100)
+
+export const messageId = z
+  .union([z.string(), z.number()])
+  .transform(String)
+  .pipe(z.string().regex(/^\d{1,15}$/, 'Not the id of a dead letter'))
+  .transform(Number)
+
+const text = z.string().max(1000)
+const moment = z.iso.datetime({ offset: true, error: 'Expected a time such as 2027-01-31T09:00:00Z' })
+
+/** Every filter that is given has to hold. Text matches anywhere, in any case. */
+export const filters = {
+  q: text.optional().describe('Text in the key, body, headers or error'),
+  cause: id.or(z.literal('')).optional(),
+  key: text.optional().describe('The whole key'),
+  header: text.optional().describe('`name`, or `name=text`'),
+  field: text.optional().describe('A dotted path in a JSON body: `customer.id`, or `customer.id=42`'),
+  from: moment.optional().describe('Failed at or after'),
+  to: moment.optional().describe('Failed before'),
+}
+
+export const selection = z
+  .strictObject({ all: z.boolean().optional(), ids: z.array(messageId).min(1).max(10_000).optional(), ...filters })
+  .refine((select) => Object.values(select).some(Boolean), 'Choose `all`, `ids`, `cause`, `q` or another filter')
+
+export type Selection = z.output<typeof selection>
+
+export const allowRotation = z
+  .boolean()
+  .default(false)
+  .describe("Consent to republish messages to the DLQ's tail, where it cannot be read in place")
+
+export const pace = {
+  ratePerSecond: z.number().min(0.01).max(10_000_000).nullable().optional().describe('Null or absent is full speed'),
+  canary: z.number().int().min(0).max(10_000).optional().describe('Send this many, watch, then go on. 0 is none'),
+  stopOnReturn: z.boolean().optional().describe('Pause when re-driven messages come back. On by default'),
+  protectSla: z.boolean().optional().describe("Slow down as a target's flow nears its SLA. On by default"),
+}
+
+export const redriveInput = z.strictObject({
+  id,
+  select: selection,
+  target: z
+    .string()
+    .min(1)
+    .max(255)
+    .nullable()
+    .optional()
+    .describe("A topic, or a queue in the DLQ's vhost, to send to instead of each message's origin"),
+  allowRotation,
+  ...pace,
+})
