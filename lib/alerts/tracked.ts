@@ -1,0 +1,73 @@
+import type { FlowPattern } from '../config/pattern.ts'
+import type { Diagnosis } from '../lag/reading.ts'
+import type { Alert, AlertKind } from './alert.ts'
+import type { Mute } from './mute.ts'
+
+/** What an alert is about. */
+export interface Subject {
+  type: 'flow' | 'dlq' | 'source'
+  /** A source's is its name. */
+  id: string
+  name: string
+  names: FlowPattern & { source: string }
+}
+
+/** What a person needs beside an alert's state. It is kept as last seen while the condition held. */
+export interface Circumstances {
+  rule: string | null
+  owner: string | null
+  runbook: string | null
+  labels: Record<string, string>
+  diagnosis: Diagnosis | null
+  slaSeconds: number | null
+  breachAtMs: number | null
+  /** Keys for what it has to say. A thread speaks again only when it meets a new one. */
+  news: string[]
+}
+
+/** An alert with all that is stored about it. */
+export interface TrackedAlert extends Circumstances {
+  id: string
+  alert: Alert
+  subject: Subject
+  muted: Mute | null
+  threadId: string | null
+  updatedAtMs: number
+}
+
+/** The most telling first: of a subject's alerts, the first here leads its message. */
+const PREDICATES: Record<AlertKind, string> = {
+  'source-blind': 'cannot be seen',
+  'data-loss': 'is losing messages, or soon will',
+  'sla-breach': 'is past its SLA',
+  'sla-forecast': 'will pass its SLA',
+  failing: 'is dead-lettering its messages',
+  'no-consumers': 'has no consumers',
+  stalled: 'has stalled',
+  rising: 'is falling behind',
+  silent: 'has gone silent',
+  dlq: 'has dead letters to review',
+}
+
+const KIND_ORDER = Object.keys(PREDICATES)
+
+export function titleOf({ subject, alert }: TrackedAlert): string {
+  return `${subject.type === 'source' ? 'The source ' : ''}${subject.name} ${PREDICATES[alert.kind]}`
+}
+
+export function mostTellingFirst({ alert: a }: TrackedAlert, { alert: b }: TrackedAlert): number {
+  return (
+    Number(a.state !== 'firing') - Number(b.state !== 'firing') ||
+    KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind)
+  )
+}
+
+/** Whether it has fired and not yet resolved. */
+export function isActive({ state }: Alert): boolean {
+  return state === 'firing' || state === 'recovering'
+}
+
+/** The kinds that exist only because a rule asks for them. */
+export function needsRule(kind: AlertKind): boolean {
+  return kind === 'sla-forecast' || kind === 'sla-breach' || kind === 'silent'
+}

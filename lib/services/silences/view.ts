@@ -1,0 +1,15 @@
+import { z } from 'zod'
+import { silenceMatch } from '../../config/silence.ts'
+import { time } from '../service.ts'
+
+export const silenceView = z.object({
+  id: z.string(),
+  match: silenceMatch,
+  reason: z.string(),
+  author: z.string(),
+  startsAt: time,
+  endsAt: time,
+  state: z.enum(['scheduled', 'active', 'ended']),
+})
+
+export type SilenceView = z.infer<typeof silenceView>
