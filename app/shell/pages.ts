@@ -1,0 +1,26 @@
+import { Activity, BellRing, Gauge, Inbox, ListChecks, type LucideIcon, Plug, Send } from 'lucide-react'
+
+export interface PageLink {
+  href: string
+  label: string
+  icon: LucideIcon
+  /** Pressed after g. */
+  key: string
+  /** Other paths that belong to it. */
+  also?: string
+}
+
+export const WATCH_PAGES: PageLink[] = [
+  { href: '/', label: 'Overview', icon: Activity, key: 'o', also: '/flows' },
+  { href: '/alerts', label: 'Alerts', icon: BellRing, key: 'a' },
+  { href: '/dlqs', label: 'Dead letters', icon: Inbox, key: 'd', also: '/jobs' },
+  { href: '/capacity', label: 'Capacity', icon: Gauge, key: 'c' },
+]
+
+export const SETUP_PAGES: PageLink[] = [
+  { href: '/rules', label: 'Rules', icon: ListChecks, key: 'r' },
+  { href: '/channels', label: 'Channels', icon: Send, key: 'n' },
+  { href: '/sources', label: 'Sources', icon: Plug, key: 's' },
+]
+
+export const PAGES = [...WATCH_PAGES, ...SETUP_PAGES]

@@ -1,0 +1,98 @@
+'use client'
+
+import { Command } from 'cmdk'
+import { Globe, ListChecks, type LucideIcon, Plug, SunMoon } from 'lucide-react'
+import { useRouter } from 'next/navigation'
+import { type ReactNode, useState } from 'react'
+import { ErrorBox } from '@/app/components/notice.tsx'
+import { FLOW_STATUS } from '@/app/components/status.tsx'
+import { useRoute } from '@/app/data/live.ts'
+import { useZone } from '@/app/data/zone.tsx'
+import { PAGES } from './pages.ts'
+import { useThemeSwitch } from './preferences.tsx'
+
+interface Entry {
+  id: string
+  label: string
+  note?: string
+  icon: LucideIcon
+  run(): void
+}
+
+export function Palette({ onDone }: { onDone(): void }): ReactNode {
+  const router = useRouter()
+  const zone = useZone()
+  const switchTheme = useThemeSwitch()
+  const [text, setText] = useState('')
+  const [chosen, setChosen] = useState('')
+  const q = text.trim()
+  const flows = useRoute('GET /flows', { q, limit: q ? 8 : 4 }, { everyMs: false })
+
+  const link = (href: string): Pick<Entry, 'id' | 'run'> => ({ id: href, run: () => router.push(href) })
+  const matches = ({ label }: Entry): boolean => label.toLowerCase().includes(q.toLowerCase())
+  const groups: Record<string, Entry[]> = {
+    Flows: (flows.data?.items ?? []).map(({ id, name, source, status }) => ({
+      ...link(`/flows/${id}`),
+      label: name,
+      note: `${FLOW_STATUS[status].word} · ${source}`,
+      icon: FLOW_STATUS[status].icon,
+    })),
+    Pages: PAGES.map(({ href, label, icon }) => ({ ...link(href), label, icon })).filter(matches),
+    Actions: [
+      { ...link('/rules?new=1'), label: 'New SLA rule', icon: ListChecks },
+      { ...link('/sources/new'), label: 'Connect a source', icon: Plug },
+      { id: 'theme', label: 'Switch theme: light or dark', icon: SunMoon, run: switchTheme },
+      { id: 'zone', label: `Show ${zone.utc ? 'local time' : 'UTC'}`, icon: Globe, run: () => zone.setUtc(!zone.utc) },
+    ].filter(matches),
+  }
+  const ids = Object.values(groups).flatMap((entries) => entries.map(({ id }) => id))
+
+  return (
+    <Command
+      label="Find a flow, DLQ or action"
+      shouldFilter={false}
+      vimBindings={false}
+      loop
+      value={ids.includes(chosen) ? chosen : (ids[0] ?? '')}
+      onValueChange={setChosen}
+    >
+      <Command.Input
+        autoFocus
+        value={text}
+        onValueChange={setText}
+        maxLength={200}
+        placeholder="A group, topic, queue or action"
+        className="h-10 w-full rounded-md border border-line-strong px-3 text-[16px] -outline-offset-1 placeholder:text-faint"
+      />
+      <Command.List className="-mx-2 mt-2 max-h-[55vh] overflow-y-auto">
+        {Object.entries(groups).map(
+          ([heading, entries]) =>
+            entries.length > 0 && (
+              <Command.Group
+                key={heading}
+                heading={<span className="block px-2 pt-2 pb-1 font-medium text-faint text-xs">{heading}</span>}
+              >
+                {entries.map(({ id, label, note, icon: Icon, run }) => (
+                  <Command.Item
+                    key={id}
+                    value={id}
+                    onSelect={() => {
+                      run()
+                      onDone()
+                    }}
+                    className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2 aria-selected:bg-sunken"
+                  >
+                    <Icon className="size-4 shrink-0 text-muted" />
+                    <span className="grow truncate">{label}</span>
+                    <span className="max-w-[40%] shrink-0 truncate text-faint text-xs">{note}</span>
+                  </Command.Item>
+                ))}
+              </Command.Group>
+            ),
+        )}
+      </Command.List>
+      {ids.length === 0 && <p className="py-6 text-center text-muted">Nothing has that in its name.</p>}
+      <ErrorBox error={flows.error} />
+    </Command>
+  )
+}
