@@ -33,7 +33,7 @@ export function order(serial: number): Order {
 }
 
 export function truncated(json: string): string {
-  return json.slice(0, Math.floor(json.length * 0.6))
+  return json.slice(0, json.indexOf('@'))
 }
 
 /** A flow that dead-letters: what its producer writes, and what its consumer does. */
