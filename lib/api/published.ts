@@ -22,8 +22,6 @@ export interface ApiProblem {
 export type Called<Key extends Route> = { ok: true; value: RouteOutput<Key> } | { ok: false; problem: ApiProblem }
 
 export interface Published {
-  /** Answers /api, /metrics, /healthz and /readyz. */
-  handle(request: Request): Promise<Response>
   /** Calls a service for a page, as whoever `headers` sign in. */
   call<Key extends Route>(route: Key, input: RouteInput<Key>, headers: Headers): Promise<Called<Key>>
   identify(headers: Headers): Promise<Actor | null>

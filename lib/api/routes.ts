@@ -7,7 +7,7 @@ import type { Service } from '../services/service.ts'
 import { getSummary } from '../services/session/summary.ts'
 import { createSource, deleteSource, updateSource } from '../services/sources/change.ts'
 import { listSources } from '../services/sources/list.ts'
-import { testSource } from '../services/sources/test.ts'
+import { testSource, testStoredSource } from '../services/sources/test.ts'
 
 /** Everything under /api/v1. The handler, the OpenAPI document and the client's types are all made from this. */
 export const routes = {
@@ -17,6 +17,7 @@ export const routes = {
   'POST /sources': createSource,
   'PUT /sources/{name}': updateSource,
   'DELETE /sources/{name}': deleteSource,
+  'POST /sources/{name}/tests': testStoredSource,
   'POST /source-tests': testSource,
 
   'GET /flows': listFlows,

@@ -35,3 +35,8 @@ export async function assertHeld(tx: Db, lease: Lease): Promise<void> {
   const { count } = await tx.lease.updateMany({ where: lease, data: { token: lease.token } })
   if (count === 0) throw new LeaseLost(lease)
 }
+
+/** Fences out whoever holds the lease, so that a write already on its way does not land. */
+export async function revokeLease(tx: Db, name: string): Promise<void> {
+  await tx.lease.updateMany({ where: { name }, data: { expiresAtMs: 0, token: { increment: 1 } } })
+}

@@ -1,18 +1,19 @@
-import type { ObservedDlq, Problem } from '../brokers/broker.ts'
+import type { ObservedDlq, Problem, ProblemCode } from '../brokers/broker.ts'
 import type { DlqAddress } from '../dead-letters/message.ts'
-import type { Status } from '../lag/reading.ts'
+import { STATUSES, type Status } from '../lag/reading.ts'
 import type { FlowAddress } from '../lag/sample.ts'
 
 /** What the last poll of a source found, less the readings. Plain JSON. */
 export interface SnapshotHead {
   source: string
-  lastPoll: { atMs: number; durationMs: number; requests: number }
+  lastPoll: { atMs: number; requests: number }
   /** The first and the latest poll that saw the source. */
   firstSeenAtMs: number | null
   lastSeenAtMs: number | null
   /** Why the last poll saw nothing. The flows and DLQs are then those last seen. */
   blind: Problem | null
   warnings: Problem[]
+  /** Worst first. */
   flows: FlowEntry[]
   dlqs: DlqEntry[]
 }
@@ -26,6 +27,8 @@ export interface FlowEntry {
   rank: number
   rule: string | null
   retired?: true
+  /** Set while the flow is missing from polls and a warning may be the reason. */
+  hiddenBy?: ProblemCode
   tier?: { holdSeconds: number | null; flowIds: string[] }
 }
 
@@ -38,4 +41,8 @@ export interface DlqEntry extends Pick<ObservedDlq, 'depth' | 'evidence'> {
   arrived: number
   arrivalsPerSecond: number | null
   log?: { id: string; partitions: { id: number; start: string; end: string }[] }
+}
+
+export function worstFirst(a: FlowEntry, b: FlowEntry): number {
+  return STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || a.rank - b.rank
 }

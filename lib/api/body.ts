@@ -1,0 +1,18 @@
+import { messageOf, UserError } from '../errors.ts'
+
+/** A request's JSON object. No body at all is an empty one. */
+export async function readBody(request: Request): Promise<Record<string, unknown>> {
+  const text = await request.text()
+  let body: unknown
+  try {
+    body = JSON.parse(text.trim() || '{}')
+  } catch (error) {
+    // Only the position: the parser's own message quotes the text around it, which may be a password.
+    const position = /at position \d+/.exec(messageOf(error))?.[0]
+    throw new UserError('invalid', `The body is not valid JSON${position ? ` ${position}` : ''}.`)
+  }
+  if (typeof body !== 'object' || body === null || Array.isArray(body)) {
+    throw new UserError('invalid', 'The body must be a JSON object.')
+  }
+  return body as Record<string, unknown>
+}

@@ -1,0 +1,126 @@
+import type { HttpBindings } from '@hono/node-server'
+import { type Context, Hono, type MiddlewareHandler } from 'hono'
+import { bodyLimit } from 'hono/body-limit'
+import { compress } from 'hono/compress'
+import { UserError } from '../errors.ts'
+import { type Actor, type Dependencies, runService, type Service } from '../services/service.ts'
+import { readSettings } from '../store/settings.ts'
+import { type Identify, refuseOtherOrigins, requireActor } from './access.ts'
+import { authRoutes } from './auth.ts'
+import { readBody } from './body.ts'
+import { openApi } from './openapi.ts'
+import { type Pages, servePage } from './pages.ts'
+import { problemOf, problemResponse } from './problem.ts'
+import type { Called, Published, Route } from './published.ts'
+import { routes } from './routes.ts'
+
+const MAX_BODY_BYTES = 16 * 1024 * 1024
+const MAX_AUTH_BYTES = 16 * 1024
+const CALL_DEADLINE_MS = 60_000
+
+export interface Web {
+  dependencies: Dependencies
+  identify: Identify
+  publicUrl: string
+  pages: Pages | null
+}
+
+export type App = Hono<{ Bindings: HttpBindings; Variables: { actor: Actor } }>
+
+/** Health checks, which every role serves. */
+export function createApp({ store, log }: Pick<Dependencies, 'store' | 'log'>, workerHealthy: () => boolean): App {
+  const app: App = new Hono()
+  app.onError((error) => problemResponse(problemOf(error, log)))
+  app.notFound(() => problemResponse(problemOf(new UserError('not-found', 'There is no such route.'), log)))
+  const requireWorker = (): void => {
+    if (!workerHealthy()) throw new UserError('unavailable', 'The worker is not running.')
+  }
+  app.get('/healthz', (context) => {
+    requireWorker()
+    return context.json({ status: 'ok' })
+  })
+  app.get('/readyz', async (context) => {
+    requireWorker()
+    await readSettings(store.db).catch(() => {
+      throw new UserError('unavailable', 'The database cannot be read.')
+    })
+    return context.json({ status: 'ok' })
+  })
+  return app
+}
+
+/** The API, and the pages behind it. Whatever is not a way to sign in answers 401 before it looks at anything else. */
+export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: Web): void {
+  const actorOf = async ({ req }: Context): Promise<Actor> => requireActor(await identify(req.raw.headers))
+  const limit = (maxSize: number): MiddlewareHandler =>
+    bodyLimit({
+      maxSize,
+      onError: () => {
+        throw new UserError('too-large', `A request may carry at most ${maxSize / 1024} KB.`)
+      },
+    })
+
+  app.use('/api/*', compress(), async (context, next) => {
+    if (!context.req.path.startsWith('/api/auth/')) context.set('actor', await actorOf(context))
+    if (context.req.method !== 'GET') refuseOtherOrigins(context.req.raw.headers, publicUrl)
+    await next()
+    context.header('cache-control', 'no-store')
+    context.header('x-content-type-options', 'nosniff')
+  })
+  app.use('/api/auth/*', limit(MAX_AUTH_BYTES))
+  app.route('/api/auth', authRoutes(dependencies.accounts))
+
+  app.use('/api/v1/*', limit(MAX_BODY_BYTES))
+  app.get('/api/v1/openapi.json', (context) => context.json(openApi(routes)))
+  for (const [route, service] of Object.entries<Service>(routes)) {
+    const [method = '', template = ''] = route.split(' ')
+    app.on(method, `/api/v1${template.replace(/\{(\w+)\}/g, ':$1')}`, async (context) => {
+      const { req } = context
+      const given = method === 'POST' || method === 'PUT' ? await readBody(req.raw) : withoutEmpty(req.query())
+      const signal = AbortSignal.any([req.raw.signal, AbortSignal.timeout(CALL_DEADLINE_MS)])
+      const result = await runService(service, dependencies, {
+        actor: context.get('actor'),
+        input: { ...given, ...req.param() },
+        signal,
+      })
+      // A download is streamed by the service itself.
+      return result instanceof Response ? result : context.json(result as object, service.status ?? 200)
+    })
+  }
+  app.all('/api/*', async (context) => {
+    await actorOf(context)
+    throw new UserError('not-found', `There is no ${context.req.method} at this path. See /api/v1/openapi.json.`)
+  })
+
+  app.all('*', async (context) => {
+    if (pages) return servePage(pages, context.env, await identify(context.req.raw.headers))
+    await actorOf(context)
+    return context.notFound()
+  })
+}
+
+/** `?source=&q=` filters by neither. */
+function withoutEmpty(query: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''))
+}
+
+/** The same services, for pages that are rendered on the server. */
+export function servicesForPages({ dependencies, identify }: Web): Published {
+  return {
+    identify,
+    needsSetup: () => dependencies.accounts.needsSetup(),
+    async call<Key extends Route>(route: Key, input: unknown, headers: Headers): Promise<Called<Key>> {
+      try {
+        const actor = requireActor(await identify(headers))
+        const value = await runService(routes[route], dependencies, {
+          actor,
+          input,
+          signal: AbortSignal.timeout(CALL_DEADLINE_MS),
+        })
+        return { ok: true, value } as Called<Key>
+      } catch (error) {
+        return { ok: false, problem: problemOf(error, dependencies.log) }
+      }
+    },
+  }
+}

@@ -1,0 +1,58 @@
+import { once } from 'node:events'
+import { resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { loadConfig, NO_CONFIG } from '../config/load.ts'
+import { createLog } from '../log.ts'
+import { openStore } from '../store/store.ts'
+import { type Supervisor, superviseWorker } from '../worker/supervisor.ts'
+import { startServer } from './server.ts'
+
+export interface ServeOptions {
+  config?: string
+  dataDir: string
+  host: string
+  port: number
+  role: 'all' | 'web' | 'worker'
+  dev?: boolean
+}
+
+/** Runs until SIGINT or SIGTERM. `entry` is this program's own file, which the worker thread starts from too. */
+export async function serve(options: ServeOptions, entry: URL): Promise<void> {
+  const { role, host, port, dev = false } = options
+  const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
+  // npm forwards a Ctrl-C that the terminal has sent too, and the second must not cut the first short.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {})
+
+  const config = options.config ? loadConfig(options.config) : role === 'all' ? NO_CONFIG : null
+  const log = createLog('web')
+  const storeOptions = { dataDir: resolve(options.dataDir), secretKey: process.env.LAGWISE_SECRET_KEY || undefined }
+  const store = await openStore(storeOptions)
+
+  let worker: Supervisor | null = null
+  const pages = { dev, dir: fileURLToPath(new URL(dev ? '../..' : 'web', entry)) }
+  const server = await startServer({
+    store,
+    log,
+    config,
+    host,
+    port,
+    web: role === 'worker' ? null : { adminToken: process.env.LAGWISE_ADMIN_TOKEN?.trim(), pages },
+    workerHealthy: () => worker?.healthy() ?? true,
+  })
+  if (role !== 'web') worker = superviseWorker(entry, storeOptions, createLog('worker'))
+
+  const { url, setupLink } = server
+  if (process.stdout.isTTY) {
+    console.log(
+      `\nLagwise is at ${url}${setupLink ? `\nCreate the admin with this one-time link:\n\n  ${setupLink}` : ''}\n`,
+    )
+  } else {
+    log.info({ url, dataDir: storeOptions.dataDir }, 'Lagwise is ready')
+    // At a level that is always shown: without the link, nobody can get in.
+    if (setupLink) log.child({}, { level: 'info' }).info(`Create the admin with this one-time link: ${setupLink} `)
+  }
+
+  await stopped
+  await Promise.all([server.close(), worker?.stop()])
+  await store.close()
+}

@@ -1,0 +1,35 @@
+import { z } from 'zod'
+import { channel } from './channel.ts'
+import { duration } from './duration.ts'
+import { httpUrl } from './fields.ts'
+import { rule } from './rule.ts'
+import { source } from './source.ts'
+
+function named<Item extends z.ZodType<{ name: string }>>(item: Item): z.ZodDefault<z.ZodArray<Item>> {
+  return z
+    .array(item, { error: 'Expected a list, each entry starting with "- name:"' })
+    .check(({ value, issues }) => {
+      const seen = new Set<string>()
+      for (const [index, { name }] of value.entries()) {
+        if (seen.has(name))
+          issues.push({ code: 'custom', input: name, path: [index, 'name'], message: `"${name}" is used twice` })
+        seen.add(name)
+      }
+    })
+    .default([])
+}
+
+export const configFile = z.strictObject(
+  {
+    publicUrl: httpUrl.overwrite((url) => url.replace(/\/+$/, '')).optional(),
+    pollInterval: duration('1s').default('10s'),
+    sources: named(source),
+    rules: named(rule),
+    channels: named(channel),
+  },
+  {
+    error: (issue) => (issue.code === 'invalid_type' ? 'Expected keys such as sources, rules and channels' : undefined),
+  },
+)
+
+export type Config = z.output<typeof configFile>

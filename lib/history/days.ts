@@ -1,0 +1,56 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib'
+import { PbfReader, PbfWriter } from 'pbf'
+import { expectFormat } from './numbers.ts'
+import { CHARTED, emptyPoint, type Point, summarise } from './points.ts'
+
+const FORMAT = 1
+export const DAY_MS = 86_400_000
+export const BUCKET_MS = 300_000
+const BUCKETS = DAY_MS / BUCKET_MS
+
+// Sixteen levels per doubling keep a value to within about 2%, and the step from one bucket to the next to a byte.
+const LEVELS = 16
+
+function levelOf(value: number | undefined, scale: number): number {
+  return value === undefined ? 0 : 1 + Math.round(Math.log2(1 + value * scale) * LEVELS)
+}
+
+function valueAt(level: number, scale: number): number {
+  return Math.round(2 ** ((level - 1) / LEVELS) - 1) / scale
+}
+
+/** One UTC day of points, as each figure's extremes per five minutes. */
+export function encodeDay(day: number, points: Point[]): Uint8Array<ArrayBuffer> {
+  const buckets = new Map(summarise(points, BUCKET_MS).map((point) => [point.atMs, point]))
+  const out = new PbfWriter()
+  out.writeVarint(FORMAT)
+  for (const [name, scale] of CHARTED) {
+    for (const side of [0, 1]) {
+      let last = 0
+      for (let index = 0; index < BUCKETS; index++) {
+        const level = levelOf(buckets.get(day * DAY_MS + index * BUCKET_MS)?.[name]?.[side], scale)
+        out.writeSVarint(level - last)
+        last = level
+      }
+    }
+  }
+  return deflateRawSync(out.finish())
+}
+
+export function decodeDay(day: number, bytes: Uint8Array): Point[] {
+  const input = new PbfReader(inflateRawSync(bytes))
+  expectFormat(input, FORMAT, 'days')
+  const points = Array.from({ length: BUCKETS }, (_, index) => emptyPoint(day * DAY_MS + index * BUCKET_MS))
+  for (const [name, scale] of CHARTED) {
+    for (const side of [0, 1]) {
+      let level = 0
+      for (const point of points) {
+        level += input.readSVarint()
+        if (level === 0) continue
+        point[name] ??= [0, 0]
+        point[name][side] = valueAt(level, scale)
+      }
+    }
+  }
+  return points.filter((point) => CHARTED.some(([name]) => point[name]))
+}

@@ -1,0 +1,78 @@
+import { PbfReader, type PbfWriter } from 'pbf'
+import { valueOrNull } from '../lag/figure.ts'
+import type { Reading } from '../lag/reading.ts'
+import { Clock, expectFormat, RATE_SCALE, readFigure, SECONDS_SCALE, writeFigure } from './numbers.ts'
+
+const FORMAT = 1
+
+/** The figures that are charted, with the precision that each is stored at. */
+export const CHARTED = [
+  ['waitingSeconds', SECONDS_SCALE],
+  ['backlog', 1],
+  ['arrivalsPerSecond', RATE_SCALE],
+  ['drainPerSecond', RATE_SCALE],
+] as const
+
+export type Range = [min: number, max: number]
+
+/** A flow's figures over one poll, or over several. */
+export type Point = { atMs: number } & Record<(typeof CHARTED)[number][0], Range | null>
+
+export function emptyPoint(atMs: number): Point {
+  return { atMs, waitingSeconds: null, backlog: null, arrivalsPerSecond: null, drainPerSecond: null }
+}
+
+export class PointEncoder {
+  readonly #clock = new Clock()
+  readonly #out: PbfWriter
+
+  constructor(out: PbfWriter) {
+    this.#out = out
+    out.writeVarint(FORMAT)
+  }
+
+  append(reading: Reading): void {
+    this.#clock.write(this.#out, reading.atMs)
+    for (const [name, scale] of CHARTED) writeFigure(this.#out, valueOrNull(reading.figures[name]), scale)
+  }
+}
+
+export function decodePoints(bytes: Uint8Array): Point[] {
+  const input = new PbfReader(bytes)
+  expectFormat(input, FORMAT, 'points')
+  const clock = new Clock()
+  const points: Point[] = []
+  while (input.pos < input.length) {
+    const point = emptyPoint(clock.read(input))
+    for (const [name, scale] of CHARTED) {
+      const value = readFigure(input, scale)
+      point[name] = value === null ? null : [value, value]
+    }
+    points.push(point)
+  }
+  return points
+}
+
+/** One point per step that has any, in time order. It keeps both extremes, so that no spike is averaged away. */
+export function summarise(points: Iterable<Point>, stepMs: number): Point[] {
+  const steps = new Map<number, Point>()
+  for (const point of points) {
+    const atMs = Math.floor(point.atMs / stepMs) * stepMs
+    const step = steps.get(atMs) ?? emptyPoint(atMs)
+    steps.set(atMs, step)
+    for (const [name] of CHARTED) {
+      const [held, next] = [step[name], point[name]]
+      step[name] = held && next ? [Math.min(held[0], next[0]), Math.max(held[1], next[1])] : (held ?? next)
+    }
+  }
+  return [...steps.values()].sort((a, b) => a.atMs - b.atMs)
+}
+
+/** Puts an empty point where polls are missing, so that a chart breaks its line there. */
+export function markGaps(points: Point[], usualGapMs: (atMs: number) => number): Point[] {
+  return points.flatMap((point, index) => {
+    const next = points[index + 1]
+    const usualMs = usualGapMs(point.atMs)
+    return next && next.atMs - point.atMs > 3 * usualMs ? [point, emptyPoint(point.atMs + usualMs)] : [point]
+  })
+}

@@ -1,0 +1,67 @@
+import { durationSeconds } from '../config/duration.ts'
+import type { LoadedConfig, Mistake } from '../config/load.ts'
+import { writeAudit } from '../store/audit.ts'
+import {
+  type Declarable,
+  type DeclarationKind,
+  type Declared,
+  deleteDeclared,
+  listDeclared,
+  putDeclared,
+  type Sealed,
+} from '../store/declarations.ts'
+import { writeSettings } from '../store/settings.ts'
+import { forgetSource } from '../store/snapshots.ts'
+import type { Store } from '../store/store.ts'
+
+/**
+ * Makes the store say what the config file says, all of it or none. Web and worker then read one place, whether a
+ * thing came from the file or the browser.
+ */
+export function applyConfig(store: Store, { config, refuse }: LoadedConfig, ownUrl: string): Promise<void> {
+  const nowMs = Date.now()
+  return store.write(async (db) => {
+    const sealed = { db, vault: store.vault }
+    const mistakes = [
+      ...(await replaceDeclared(sealed, 'source', config.sources, nowMs)),
+      ...(await replaceDeclared(sealed, 'channel', config.channels, nowMs)),
+      ...(await replaceDeclared(sealed, 'rule', config.rules, nowMs)),
+    ]
+    if (mistakes.length) throw refuse(mistakes)
+    await writeSettings(db, {
+      publicUrl: config.publicUrl ?? ownUrl,
+      pollIntervalMs: durationSeconds(config.pollInterval) * 1000,
+    })
+  })
+}
+
+async function replaceDeclared<Kind extends DeclarationKind>(
+  sealed: Sealed,
+  kind: Kind,
+  wanted: Declarable[Kind][],
+  nowMs: number,
+): Promise<Mistake[]> {
+  const stored = new Map((await listDeclared(sealed, kind)).map((held) => [held.name, held]))
+  const audit = (verb: string, subject: string): Promise<void> =>
+    writeAudit(sealed.db, 'config file', nowMs, { action: `${kind}.${verb}`, subject })
+  const mistakes: Mistake[] = []
+  for (const [index, value] of wanted.entries()) {
+    const held = stored.get(value.name)
+    stored.delete(value.name)
+    const declared = { ...value, origin: 'file' } as Declared<Kind>
+    const same = held && JSON.stringify({ ...held, origin: 'file' }) === JSON.stringify(declared)
+    if (held?.origin === 'browser' && !same) {
+      const message = `A different ${kind} named "${value.name}" was made in the browser. Rename this one, or remove that one first`
+      mistakes.push({ path: [`${kind}s`, index, 'name'], message })
+    } else if (!same || held.origin === 'browser') {
+      await putDeclared(sealed, kind, declared, nowMs)
+      await audit(held ? 'update' : 'create', value.name)
+    }
+  }
+  for (const { name } of [...stored.values()].filter(({ origin }) => origin === 'file')) {
+    await deleteDeclared(sealed.db, kind, name)
+    if (kind === 'source') await forgetSource(sealed.db, name)
+    await audit('delete', name)
+  }
+  return mistakes
+}

@@ -1,0 +1,60 @@
+import { z } from 'zod'
+import type { Problem } from '../../brokers/broker.ts'
+import { list } from '../../config/fields.ts'
+import { flowName } from '../../lag/name.ts'
+import { STATUSES } from '../../lag/reading.ts'
+import { retiredFlowIds } from '../../store/retired-flows.ts'
+import { type FlowEntry, worstFirst } from '../../store/snapshot.ts'
+import { pageOf, paginate, paging } from '../page.ts'
+import { type Context, defineService } from '../service.ts'
+import { blindTest } from '../sources/sight.ts'
+import { type FoundFlow, presentFlow } from './present.ts'
+import { flowView } from './view.ts'
+
+export interface CurrentFlow extends FoundFlow {
+  blind: Problem | null
+}
+
+/** Every flow as it stands now: unknown if its source is blind, and retired as soon as a person says so. */
+export async function currentFlows(context: Context, source?: string): Promise<CurrentFlow[]> {
+  const isBlind = await blindTest(context)
+  const retiredIds = await retiredFlowIds(context.store.db)
+  const snapshots = (await context.snapshots.all()).filter(({ head }) => !source || head.source === source)
+  return snapshots.flatMap((snapshot) => {
+    const blind = isBlind(snapshot.head)
+    return snapshot.head.flows.map((polled) => {
+      const retired = retiredIds.has(polled.id) || undefined
+      const stale = blind || retired !== polled.retired
+      const flow: FlowEntry = stale ? { ...polled, retired, status: blind ? 'unknown' : polled.status } : polled
+      return { snapshot, flow, blind }
+    })
+  })
+}
+
+export const listFlows = defineService({
+  summary: 'List flows, worst first',
+  role: 'viewer',
+  input: z.object({
+    ...paging,
+    source: z.string().optional(),
+    q: z.string().max(500).optional().describe("Words that must all be in the flow's name, source or rule"),
+    status: list(z.enum(STATUSES)).optional(),
+    ids: list(z.string()).optional(),
+    retired: z.stringbool().or(z.boolean()).default(false).describe('True lists the retired flows instead'),
+  }),
+  output: pageOf(flowView),
+  async run(context, input) {
+    const words = input.q?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
+    const ids = input.ids && new Set(input.ids)
+    const flows = (await currentFlows(context, input.source)).filter(({ snapshot, flow }) => {
+      if (ids) return ids.has(flow.id)
+      if ((flow.retired ?? false) !== input.retired) return false
+      if (input.status?.length && !input.status.includes(flow.status)) return false
+      if (words.length === 0) return true
+      const text = `${flowName(flow.address)} ${snapshot.head.source} ${flow.rule ?? ''}`.toLowerCase()
+      return words.every((word) => text.includes(word))
+    })
+    flows.sort((a, b) => worstFirst(a.flow, b.flow))
+    return paginate(flows, input, (found) => presentFlow(found, found.blind))
+  },
+})

@@ -1,0 +1,22 @@
+import type { Problem } from '../../brokers/broker.ts'
+import { readSettings } from '../../store/settings.ts'
+import type { SnapshotHead } from '../../store/snapshot.ts'
+import type { Context } from '../service.ts'
+
+/** Beyond two missed polls, this allows for one that is slow. */
+const GRACE_MS = 15_000
+
+const NOT_POLLING: Problem = {
+  code: 'unavailable',
+  message: 'No poll has finished lately.',
+  fix: 'Check that a Lagwise worker is running, and read its log.',
+}
+
+/** Why a source's figures cannot be trusted now, or null when they can. */
+export type BlindTest = (head: SnapshotHead) => Problem | null
+
+/** A snapshot that nobody is renewing is as blind as one that says so. */
+export async function blindTest({ store, nowMs }: Pick<Context, 'store' | 'nowMs'>): Promise<BlindTest> {
+  const { pollIntervalMs } = await readSettings(store.db)
+  return (head) => head.blind ?? (nowMs - head.lastPoll.atMs > 2 * pollIntervalMs + GRACE_MS ? NOT_POLLING : null)
+}

@@ -1,0 +1,125 @@
+import { zstdCompressSync, zstdDecompressSync } from 'node:zlib'
+import { revokeLease } from './leases.ts'
+import type { DlqEntry, FlowEntry, SnapshotHead } from './snapshot.ts'
+import { type FlowDetail, packDetails, unpackDetails } from './snapshot-body.ts'
+import type { Db, Store } from './store.ts'
+
+export interface Snapshot {
+  head: SnapshotHead
+  flow(id: string): FlowEntry | undefined
+  detail(flow: FlowEntry): FlowDetail
+}
+
+/** Each source's last poll, read again only when its version has changed. */
+export interface Snapshots {
+  all(): Promise<Snapshot[]>
+  of(source: string): Promise<Snapshot | null>
+  findFlow(id: string): Promise<{ snapshot: Snapshot; flow: FlowEntry } | null>
+  findDlq(id: string): Promise<{ snapshot: Snapshot; dlq: DlqEntry } | null>
+}
+
+export function createSnapshots({ db }: Pick<Store, 'db'>): Snapshots {
+  let cache = new Map<string, { version: number; snapshot: Promise<Snapshot | null> }>()
+
+  async function current(): Promise<typeof cache> {
+    const rows = await db.snapshot.findMany({ select: { source: true, version: true }, orderBy: { source: 'asc' } })
+    cache = new Map(
+      rows.map(({ source, version }) => {
+        const held = cache.get(source)
+        if (held?.version === version) return [source, held]
+        const snapshot = readSnapshot(db, source)
+        snapshot.catch(() => cache.delete(source))
+        return [source, { version, snapshot }]
+      }),
+    )
+    return cache
+  }
+
+  async function all(): Promise<Snapshot[]> {
+    const snapshots = await Promise.all([...(await current()).values()].map(({ snapshot }) => snapshot))
+    return snapshots.filter((snapshot) => snapshot !== null)
+  }
+
+  return {
+    all,
+    of: async (source) => (await current()).get(source)?.snapshot ?? null,
+    async findFlow(id) {
+      for (const snapshot of await all()) {
+        const flow = snapshot.flow(id)
+        if (flow) return { snapshot, flow }
+      }
+      return null
+    },
+    async findDlq(id) {
+      for (const snapshot of await all()) {
+        const dlq = snapshot.head.dlqs.find((entry) => entry.id === id)
+        if (dlq) return { snapshot, dlq }
+      }
+      return null
+    },
+  }
+}
+
+export async function readSnapshot(db: Db, source: string): Promise<Snapshot | null> {
+  const row = await db.snapshot.findUnique({ where: { source } })
+  if (!row) return null
+  const head: SnapshotHead = JSON.parse(zstdDecompressSync(row.head).toString())
+  const places = new Map(head.flows.map((flow, index) => [flow.id, index]))
+  const detailAt = unpackDetails(row.body)
+  return {
+    head,
+    flow: (id) => head.flows[places.get(id) ?? -1],
+    detail: (flow) => detailAt(places.get(flow.id) ?? -1),
+  }
+}
+
+/**
+ * Packs now and writes later, so that the transaction stays short. `details` are in the order of `head.flows`;
+ * without them, as after a blind poll, the last ones stay.
+ */
+export function packSnapshot(head: SnapshotHead, details: FlowDetail[] | null): (tx: Db) => Promise<void> {
+  const packedHead = zstdCompressSync(JSON.stringify(head))
+  const body = packDetails(details ?? [])
+  const version = head.lastPoll.atMs
+  return async (tx) => {
+    await tx.$executeRaw`
+      INSERT INTO "Snapshot" ("source", "version", "head", "body") VALUES (${head.source}, ${version}, ${packedHead}, ${body})
+      ON CONFLICT ("source") DO UPDATE SET "version" = excluded."version", "head" = excluded."head",
+        "body" = CASE WHEN ${details ? 1 : 0} = 1 THEN excluded."body" ELSE "Snapshot"."body" END`
+  }
+}
+
+/** Kept apart from the snapshot, since a poll's time includes storing that. */
+export async function writePollDuration(tx: Db, source: string, durationMs: number): Promise<void> {
+  await tx.pollDuration.upsert({ where: { source }, create: { source, durationMs }, update: { durationMs } })
+}
+
+export async function readPollDurations(db: Db): Promise<Map<string, number>> {
+  return new Map((await db.pollDuration.findMany()).map(({ source, durationMs }) => [source, durationMs]))
+}
+
+export async function writeCheckpoint(tx: Db, source: string, bytes: Uint8Array): Promise<void> {
+  const memory = bytes as Uint8Array<ArrayBuffer>
+  await tx.checkpoint.upsert({
+    where: { source },
+    create: { source, memory },
+    update: { memory },
+    select: { source: true },
+  })
+}
+
+export async function readCheckpoint(db: Db, source: string): Promise<Uint8Array | null> {
+  return (await db.checkpoint.findUnique({ where: { source } }))?.memory ?? null
+}
+
+export function pollLeaseName(source: string): string {
+  return `poll:${source}`
+}
+
+/** Its history stays until it ages out, so a source that is added again under the same name has it back. */
+export async function forgetSource(tx: Db, source: string): Promise<void> {
+  await revokeLease(tx, pollLeaseName(source))
+  await tx.snapshot.deleteMany({ where: { source } })
+  await tx.checkpoint.deleteMany({ where: { source } })
+  await tx.pollDuration.deleteMany({ where: { source } })
+}

@@ -1,0 +1,165 @@
+import { type Broker, BrokerError, type Observation, type Problem } from '../brokers/broker.ts'
+import type { Rule } from '../config/rule.ts'
+import { dlqId } from '../ids.ts'
+import { createMemory, loadMemory, saveMemory } from '../lag/engine.ts'
+import { declaredStamp, listDeclared } from '../store/declarations.ts'
+import { writeChunks } from '../store/history.ts'
+import { restoreFlows, retiredFlowIds } from '../store/retired-flows.ts'
+import type { SnapshotHead } from '../store/snapshot.ts'
+import { packSnapshot, readCheckpoint, readSnapshot, writeCheckpoint, writePollDuration } from '../store/snapshots.ts'
+import { planAlerts } from './alerts.ts'
+import type { LeasedWorker } from './loop.ts'
+import { shareOut, tallyDlq } from './poll-dlqs.ts'
+import { FlowTracker, type PolledFlow } from './poll-flows.ts'
+
+export const POLL_DEADLINE_MS = 20_000
+const CHECKPOINT_MS = 60_000
+
+/** Polls one source, for as long as this worker holds its lease. */
+export class SourcePoller {
+  readonly #worker: LeasedWorker
+  readonly #source: string
+  readonly #broker: Pick<Broker, 'poll'>
+  readonly #flows: FlowTracker
+  #head: SnapshotHead | null
+  #rules: { stamp: string; all: Rule[] } = { stamp: '', all: [] }
+  #checkpointAtMs = 0
+
+  private constructor(
+    worker: LeasedWorker,
+    source: string,
+    broker: Pick<Broker, 'poll'>,
+    flows: FlowTracker,
+    head: SnapshotHead | null,
+  ) {
+    this.#worker = worker
+    this.#source = source
+    this.#broker = broker
+    this.#flows = flows
+    this.#head = head
+  }
+
+  /** Takes up where the last poll of this source, by any worker, left off. */
+  static async resume(worker: LeasedWorker, source: string, broker: Pick<Broker, 'poll'>): Promise<SourcePoller> {
+    const last = await readSnapshot(worker.store.db, source)
+    const saved = await readCheckpoint(worker.store.db, source)
+    const flows = new FlowTracker(source, saved ? loadMemory(saved) : createMemory(), last)
+    return new SourcePoller(worker, source, broker, flows, last?.head ?? null)
+  }
+
+  async poll(now: () => number = Date.now): Promise<void> {
+    const { store, lease, signal } = this.#worker
+    const rules = await this.#currentRules()
+    const retired = await retiredFlowIds(store.db, this.#source)
+
+    const startedMs = performance.now()
+    const seen = await this.#observe()
+    if (signal.aborted) return
+    const nowMs = now()
+    const { head, flows } =
+      'flows' in seen ? this.#digest(seen, nowMs, rules, retired) : { head: this.#blind(seen, nowMs), flows: null }
+
+    const writeAlerts = await planAlerts(this.#worker, { head, previous: this.#head, flows: flows ?? [], nowMs })
+    const writeSnapshot = packSnapshot(head, flows)
+    const revived = (flows ?? [])
+      .filter(({ entry }) => !entry.retired && retired.has(entry.id))
+      .map(({ entry }) => entry.id)
+    await store.write(async (tx) => {
+      await writeChunks(tx, this.#flows.closed)
+      await writeSnapshot(tx)
+      await writeAlerts(tx)
+      await restoreFlows(tx, revived)
+    }, lease)
+    const durationMs = performance.now() - startedMs
+    this.#flows.closed.length = 0
+    this.#logChange(head)
+    this.#head = head
+
+    await store.write((tx) => writePollDuration(tx, this.#source, durationMs), lease)
+    if (Math.abs(nowMs - this.#checkpointAtMs) >= CHECKPOINT_MS) await this.checkpoint()
+  }
+
+  async checkpoint(): Promise<void> {
+    const { store, lease } = this.#worker
+    const memory = saveMemory(this.#flows.memory)
+    await store.write((tx) => writeCheckpoint(tx, this.#source, memory), lease)
+    this.#checkpointAtMs = this.#head?.lastPoll.atMs ?? 0
+  }
+
+  async #currentRules(): Promise<Rule[]> {
+    const { store } = this.#worker
+    const stamp = await declaredStamp(store.db, 'rule')
+    if (stamp !== this.#rules.stamp) this.#rules = { stamp, all: await listDeclared(store, 'rule') }
+    return this.#rules.all
+  }
+
+  async #observe(): Promise<Observation | Problem> {
+    const { signal, log } = this.#worker
+    const deadline = AbortSignal.timeout(POLL_DEADLINE_MS)
+    try {
+      return await this.#broker.poll(AbortSignal.any([signal, deadline]))
+    } catch (error) {
+      if (error instanceof BrokerError) return error.problem
+      if (deadline.aborted) {
+        const message = `The poll did not finish within ${POLL_DEADLINE_MS / 1000} s.`
+        return { code: 'timeout', message, fix: 'Check the load on the broker and the network to it.' }
+      }
+      if (!signal.aborted) log.error({ err: error, source: this.#source }, 'A poll failed')
+      return { code: 'unavailable', message: 'The poll failed unexpectedly.', fix: "The cause is in Lagwise's log." }
+    }
+  }
+
+  #digest(
+    seen: Observation,
+    atMs: number,
+    rules: Rule[],
+    retired: Set<string>,
+  ): { head: SnapshotHead; flows: PolledFlow[] } {
+    const source = this.#source
+    const last = this.#head
+    const { warnings, requests } = seen
+    const lastDlqs = new Map(last?.dlqs.map((dlq) => [dlq.id, dlq]))
+    const secondsAgo = (atMs - (last?.lastSeenAtMs ?? atMs)) / 1000
+    const dlqs = seen.dlqs.map((dlq) =>
+      tallyDlq(source, dlq, { entry: lastDlqs.get(dlqId(source, dlq.address)), secondsAgo, disturbed: false }),
+    )
+    const flows = this.#flows.advance({
+      atMs,
+      observed: seen.flows,
+      rules,
+      retired,
+      deadLettered: shareOut(dlqs, (id) => this.#flows.drainOf(id)),
+      warnings,
+      lastWarnings: last?.warnings ?? [],
+    })
+    const head: SnapshotHead = {
+      source,
+      lastPoll: { atMs, requests },
+      firstSeenAtMs: last?.firstSeenAtMs ?? atMs,
+      lastSeenAtMs: atMs,
+      blind: null,
+      warnings,
+      flows: flows.map(({ entry }) => entry),
+      dlqs: dlqs.map(({ entry }) => entry),
+    }
+    return { head, flows }
+  }
+
+  #blind(problem: Problem, atMs: number): SnapshotHead {
+    const neverSeen = {
+      source: this.#source,
+      firstSeenAtMs: null,
+      lastSeenAtMs: null,
+      warnings: [],
+      flows: [],
+      dlqs: [],
+    }
+    return { ...(this.#head ?? neverSeen), lastPoll: { atMs, requests: 0 }, blind: problem }
+  }
+
+  #logChange({ source, blind }: SnapshotHead): void {
+    const { log } = this.#worker
+    if (blind && blind.code !== this.#head?.blind?.code) log.warn({ source, code: blind.code }, blind.message)
+    if (!blind && this.#head?.blind) log.info({ source }, 'The source can be seen again')
+  }
+}

@@ -1,0 +1,15 @@
+import type { NextConfig } from 'next'
+
+const config: NextConfig = {
+  output: 'standalone',
+  outputFileTracingRoot: import.meta.dirname,
+  outputFileTracingExcludes: { '*': ['**/sharp/**', '**/@img/**', '**/@next/safe-image*/**'] },
+  distDir: process.env.LAGWISE_NEXT_DIR ?? '.next',
+  images: { unoptimized: true },
+  poweredByHeader: false,
+  devIndicators: false,
+  // `npm run typecheck` does this, for all the source at once.
+  typescript: { ignoreBuildErrors: true },
+}
+
+export default config
