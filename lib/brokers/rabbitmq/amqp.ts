@@ -1,0 +1,83 @@
+import { type ChannelModel, connect } from 'amqplib'
+import { BrokerError, type Problem } from '../broker.ts'
+import { networkProblem } from '../network-problem.ts'
+import { together } from './management.ts'
+import type { RabbitmqSettings } from './settings.ts'
+
+const CONNECT_TIMEOUT_MS = 10_000
+/** The broker returns what a vanished worker held after two of these. */
+const HEARTBEAT_SECONDS = 15
+
+/** Connects to the first node that answers. `cut` destroys the socket, which fails whatever waits on it. */
+export async function connectAmqp(settings: RabbitmqSettings, vhost: string, cut: AbortSignal): Promise<ChannelModel> {
+  const problems: Problem[] = []
+  for (const url of settings.amqpUrl) {
+    const { protocol, hostname, port } = new URL(url)
+    const socket = {
+      ...settings.tls,
+      // Nagle's algorithm would add about 45 ms to every round trip.
+      noDelay: true,
+      timeout: CONNECT_TIMEOUT_MS,
+      signal: cut,
+      clientProperties: { connection_name: 'Lagwise' },
+    }
+    try {
+      const connection = await connect(
+        {
+          protocol: protocol.slice(0, -1),
+          hostname: hostname.replace(/^\[|\]$/g, ''),
+          port: Number(port),
+          username: settings.username,
+          password: settings.password,
+          vhost: encodeURIComponent(vhost),
+          heartbeat: HEARTBEAT_SECONDS,
+          // Whatever the broker allows, since a message's headers must fit in one frame.
+          frameMax: 0,
+        },
+        socket,
+      )
+      // A lost connection closes its channels, and they report it.
+      return connection.on('error', () => {})
+    } catch (error) {
+      problems.push(problemOf(cut.aborted ? cut.reason : error, url, vhost))
+      if (cut.aborted) break
+    }
+  }
+  throw new BrokerError(together(problems))
+}
+
+/** Closing what the broker has already closed is no failure. */
+export function closeQuietly(open: { close(): Promise<void> }): Promise<void> {
+  return open.close().catch(() => {})
+}
+
+/** The broker's own words, without amqplib's wrapping. */
+export function brokerWords(error: unknown): string {
+  const { message } = error as Error
+  return /with message "(.*)"$/s.exec(message)?.[1] ?? message
+}
+
+function problemOf(error: unknown, url: string, vhost: string): Problem {
+  const { message } = error as Error
+  if (message.includes('ACCESS-REFUSED')) {
+    return {
+      code: 'credentials',
+      message: `${url} refused the username and password.`,
+      fix: 'Check that amqpUrl and managementUrl lead to the same cluster.',
+    }
+  }
+  if (message.includes('Expected ConnectionOpenOk')) {
+    return {
+      code: 'permission',
+      message: `${url} would not open the vhost "${vhost}".`,
+      fix: 'Check that the user has permissions on it, and that no connection limit has been reached.',
+    }
+  }
+  return (
+    networkProblem(error, url) ?? {
+      code: 'wrong-service',
+      message: `${url} did not answer as an AMQP 0-9-1 broker does.`,
+      fix: 'Use the AMQP port: 5672 with amqp://, or 5671 with amqps://.',
+    }
+  )
+}

@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { DlqAddress } from '../../dead-letters/message.ts'
+import type { Outcome, Redrive, RedriveEnd } from '../dead-letter-access.ts'
+import type { Taken } from './letter.ts'
+import { type Cluster, type Pass, queueAddress, withPass } from './pass.ts'
+import { tooDeep } from './reading-plan.ts'
+import { type Sending, sender } from './targets.ts'
+import { MAX_BATCH, STARVED, type Visitor, type WalkEnd } from './walk.ts'
+
+/** The time that the broker gets to put back what a crashed pass held, before anything is called missing. */
+const SECOND_LOOK_MS = 1000
+
+/** The ids of the letters still to be found, by ref. A selection is a count of each content, never a position. */
+type Selection = Map<string, number[]>
+
+export async function redriveQueue(cluster: Cluster, dlq: DlqAddress, redrive: Redrive): Promise<RedriveEnd> {
+  const selection = await loadSelection(redrive)
+  if (selection.size === 0) return { finished: true, guarantee: 'at-least-once' }
+
+  return withPass(cluster, dlq, redrive, async (pass) => {
+    const visitor = mover(selection, redrive, sender(cluster.api, pass, redrive.signal))
+    const end = await search(pass, visitor, redrive.allowRotation)
+    if (end !== 'stopped') await recordUnfound(selection, redrive, whyUnreached(end, pass))
+    return { finished: end !== 'stopped', guarantee: 'at-least-once' }
+  })
+}
+
+async function loadSelection(redrive: Redrive): Promise<Selection> {
+  const selection: Selection = new Map()
+  for await (const page of redrive.pending()) {
+    for (const { id, ref } of page) {
+      const twins = selection.get(ref)
+      if (twins) twins.push(id)
+      else selection.set(ref, [id])
+    }
+  }
+  // They are taken from the end.
+  for (const ids of selection.values()) ids.reverse()
+  return selection
+}
+
+async function search({ plan, intake, walk }: Pass, visitor: Visitor, allowRotation: boolean): Promise<WalkEnd> {
+  async function once(): Promise<WalkEnd> {
+    if (plan.mode === 'rotation') return walk('rotation', visitor)
+    const end = await walk('in-place', visitor)
+    return end === 'too-deep' && allowRotation && plan.noRotation === null ? walk('rotation', visitor) : end
+  }
+
+  const end = await once()
+  if (end !== 'complete' || visitor.wanted === 0) return end
+  const left = await intake.ready()
+  await sleep(SECOND_LOOK_MS)
+  return (await intake.ready()) > left ? once() : end
+}
+
+function mover(selection: Selection, redrive: Redrive, send: ReturnType<typeof sender>): Visitor {
+  let wanted = selection.values().reduce((sum, ids) => sum + ids.length, 0)
+  const claimedIds = new Map<Taken, number>()
+  let outcomes: Outcome[] = []
+
+  return {
+    get wanted(): number {
+      return wanted
+    },
+    claim(taken: Taken): boolean {
+      const id = selection.get(taken.letter.ref)?.pop()
+      if (id === undefined) return false
+      claimedIds.set(taken, id)
+      wanted--
+      return true
+    },
+    async act(): Promise<Taken[]> {
+      const sendings: (Sending & { id: number; taken: Taken })[] = []
+      outcomes = []
+      for (const [taken, id] of claimedIds) {
+        const prepared = redrive.prepare(taken.letter, { id, ref: taken.letter.ref })
+        if ('failure' in prepared) outcomes.push({ id, result: 'failed', reason: prepared.failure })
+        else sendings.push({ ...queueAddress(prepared.target), message: prepared.message, id, taken })
+      }
+      claimedIds.clear()
+      const failures = await send(sendings)
+      const confirmed = sendings.filter((sending) => failures.get(sending) === null)
+      if (confirmed.length > 0) await redrive.record(confirmed.map(({ id }) => ({ id, result: 'confirmed' })))
+      for (const sending of sendings) {
+        const reason = failures.get(sending)
+        outcomes.push(reason ? { id: sending.id, result: 'failed', reason } : { id: sending.id, result: 'sent' })
+      }
+      return confirmed.map(({ taken }) => taken)
+    },
+    settled: (): Promise<void> => redrive.record(outcomes),
+    restart(): void {},
+  }
+}
+
+/** Why a letter that was not found may be in the DLQ all the same; null if it cannot be. */
+function whyUnreached(end: WalkEnd, { plan }: Pass): string | null {
+  if (end === 'too-deep') return tooDeep(plan)
+  return end === 'starved' ? STARVED : null
+}
+
+async function recordUnfound(selection: Selection, redrive: Redrive, reason: string | null): Promise<void> {
+  const ids = [...selection.values()].flat()
+  for (let start = 0; start < ids.length; start += MAX_BATCH) {
+    const page = ids.slice(start, start + MAX_BATCH)
+    await redrive.record(page.map((id) => (reason ? { id, result: 'failed', reason } : { id, result: 'missing' })))
+  }
+}

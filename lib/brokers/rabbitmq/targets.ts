@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Message } from '../../dead-letters/message.ts'
+import { BrokerError } from '../broker.ts'
+import { brokerWords } from './amqp.ts'
+import { roomIn } from './definition.ts'
+import { rawMessage } from './letter.ts'
+import type { Management } from './management.ts'
+import type { Outlet } from './outlet.ts'
+import { isBrokerReply, type Pass, rightsHint } from './pass.ts'
+import { fetchQueueFacts, type QueueFacts } from './queue-facts.ts'
+import { keyOf } from './queue-row.ts'
+import type { RawMessage } from './raw-frames.ts'
+
+/** How long a full queue gets to make room, and the most that one batch waits in all. */
+const ROOM_TIMEOUT_MS = 5000
+const MAX_WAIT_MS = 60_000
+/** Filled to the brim, a queue would drop or refuse the next live message. */
+const SHARE_LEFT_FREE = 0.1
+
+export interface Sending {
+  vhost: string
+  queue: string
+  message: Message
+}
+
+/** After one failure a queue gets nothing more in this pass, so that later messages do not overtake earlier ones. */
+type Route = { failure: string } | OpenRoute
+
+interface OpenRoute {
+  failure: string | null
+  facts: QueueFacts
+  outlet: Outlet
+}
+
+/** Sends messages to their queues. For each it gives null once that queue has it, or else why it has not. */
+export function sender(
+  api: Management,
+  pass: Pass,
+  signal: AbortSignal,
+): (sendings: Sending[]) => Promise<Map<Sending, string | null>> {
+  const routes = new Map<string, Route>()
+
+  async function openRoute({ vhost, queue }: Sending): Promise<Route> {
+    const dlq = pass.queue.definition
+    if (vhost === dlq.vhost && queue === dlq.name) return { failure: 'The target is the DLQ itself.' }
+    try {
+      const facts = await fetchQueueFacts(api, vhost, queue, signal)
+      if (!facts) return { failure: `There is no queue ${queue} in the vhost ${vhost}.` }
+      if (facts.outage) return { failure: `The queue ${queue} cannot take messages. ${facts.outage}` }
+      return { failure: null, facts, outlet: await pass.outletTo(vhost, queue) }
+    } catch (error) {
+      if (error instanceof BrokerError && error.problem.code === 'permission') return { failure: error.message }
+      return { failure: refusalIn(error) }
+    }
+  }
+
+  return async (sendings: Sending[]): Promise<Map<Sending, string | null>> => {
+    const results = new Map<Sending, string | null>()
+    const sends: (() => Promise<void>)[] = []
+    for (const [key, group] of Map.groupBy(sendings, ({ vhost, queue }) => keyOf(vhost, queue))) {
+      const route = routes.get(key) ?? (await openRoute(group[0] as Sending))
+      routes.set(key, route)
+      sends.push(async () => {
+        if ('outlet' in route) await sendAlong(route, group, pass, results)
+        for (const sending of group) if (!results.has(sending)) results.set(sending, route.failure)
+      })
+    }
+    await Promise.all(sends.map((send) => send()))
+    return results
+  }
+}
+
+async function sendAlong(
+  route: OpenRoute,
+  group: Sending[],
+  { publisher, plan }: Pass,
+  results: Map<Sending, string | null>,
+): Promise<void> {
+  const waiting: { sending: Sending; raw: RawMessage }[] = []
+  for (const sending of group) {
+    try {
+      const raw = rawMessage(sending.message, publisher)
+      if (route.outlet.fits(raw)) waiting.push({ sending, raw })
+      else results.set(sending, "Its headers are larger than the broker's frame_max.")
+    } catch (error) {
+      results.set(sending, `${(error as Error).message}.`)
+    }
+  }
+  const largest = Math.max(...waiting.map(({ raw }) => raw.body.length + raw.properties.length))
+  const deadlineMs = performance.now() + Math.min(MAX_WAIT_MS, plan.holdMs)
+  while (waiting.length > 0 && route.failure === null) {
+    const part = waiting.splice(0, await awaitRoom(route, largest, deadlineMs))
+    const failures = await route.outlet.publish(part.map(({ raw }) => raw))
+    for (const [index, { sending }] of part.entries()) results.set(sending, failures[index] ?? null)
+    route.failure ??= failures.find(Boolean) ?? null
+  }
+}
+
+/** A full queue confirms a message and drops its oldest, or takes a whole burst past its limit, so we count for it. */
+async function awaitRoom(route: OpenRoute, messageBytes: number, deadlineMs: number): Promise<number> {
+  const { definition, averageBytes } = route.facts
+  const bytes = Math.max(messageBytes, averageBytes ?? 0)
+  const capacity = roomIn(definition, 0, bytes)
+  if (capacity === Infinity) return capacity
+  const untilMs = Math.min(deadlineMs, performance.now() + ROOM_TIMEOUT_MS)
+  try {
+    do {
+      const room = roomIn(definition, await route.outlet.ready(), bytes) - Math.floor(capacity * SHARE_LEFT_FREE)
+      // Half at a time, as live publishers fill it too.
+      if (room > 0) return Math.ceil(room / 2)
+      await sleep(50)
+    } while (performance.now() < untilMs)
+    route.failure = `The queue ${definition.name} is at its length limit, where more would push out or refuse live messages.`
+  } catch (error) {
+    route.failure = refusalIn(error)
+  }
+  return 0
+}
+
+/** The broker's refusal fails these messages alone. Any other error ends the pass. */
+function refusalIn(error: unknown): string {
+  if (!isBrokerReply(error)) throw error
+  return `The broker refused: ${brokerWords(error)}.${rightsHint(error)}`
+}

@@ -1,0 +1,58 @@
+import { fetchOverview, fetchVisibility, type Overview } from './cluster.ts'
+import { type Definition, definitionOf, fetchPolicies, policiesOn } from './definition.ts'
+import type { Management } from './management.ts'
+import { keyOf, type QueueRow } from './queue-row.ts'
+import { type Role, rolesOf } from './roles.ts'
+import { type BindingRow, deadLetterRouter } from './routing.ts'
+
+/** What changes only when someone declares or configures something. */
+export interface Topology {
+  overview: Overview
+  hiddenVhosts: Set<string>
+  /** By `keyOf`. */
+  queues: Map<string, KnownQueue>
+}
+
+export interface KnownQueue {
+  definition: Definition
+  role: Role
+  served: boolean
+}
+
+export const DEFINITION_COLUMNS = ['type', 'auto_delete', 'arguments', 'effective_policy_definition']
+
+/** `rows` must have the definition columns. */
+export async function fetchTopology(
+  api: Management,
+  rows: QueueRow[],
+  previous: Topology | null,
+  signal: AbortSignal,
+): Promise<Topology> {
+  const [overview, { exchanges, hidden }, policies] = await Promise.all([
+    fetchOverview(api, signal),
+    fetchVisibility(api, signal),
+    fetchPolicies(api, signal),
+  ])
+  const defined = rows.map((row) => {
+    const reported = row.effective_policy_definition ?? {}
+    const definition = definitionOf(row, Object.keys(reported).length > 0 ? [reported] : policiesOn(row, policies))
+    const key = keyOf(row.vhost, row.name)
+    return { key, definition, served: isServed(row) || previous?.queues.get(key)?.served === true }
+  })
+  const columns = 'vhost,source,destination,destination_type,routing_key'
+  const bindings = defined.some(({ definition }) => definition.deadLetter)
+    ? await api.list<BindingRow>(['bindings'], { columns }, signal)
+    : []
+
+  const route = deadLetterRouter(exchanges, bindings)
+  const roles = rolesOf(defined.map((queue) => ({ ...queue, deadLettersTo: route(queue.definition) })))
+  const queues = new Map<string, KnownQueue>()
+  for (const { key, ...queue } of defined) queues.set(key, { ...queue, role: roles.get(key) ?? { is: 'flow' } })
+  // A queue that we may no longer see has not been deleted.
+  for (const [key, queue] of previous?.queues ?? []) if (hidden.has(queue.definition.vhost)) queues.set(key, queue)
+  return { overview, hiddenVhosts: hidden, queues }
+}
+
+function isServed({ consumers, message_stats: counters }: QueueRow): boolean {
+  return Boolean(consumers || counters?.ack || counters?.deliver_no_ack)
+}
