@@ -1,7 +1,7 @@
 'use client'
 
 import { clsx } from 'clsx'
-import { EyeOff, LogIn, type LucideIcon, WifiOff } from 'lucide-react'
+import { BellOff, EyeOff, LogIn, type LucideIcon, WifiOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Button, ButtonLink } from '@/app/components/button.tsx'
 import { Elapsed } from '@/app/components/time.tsx'
@@ -14,7 +14,7 @@ interface BannerProps {
   /** Read out once. The ticking age stays outside it. */
   title: string
   action?: ReactNode
-  children: ReactNode
+  children?: ReactNode
 }
 
 function Banner({ icon: Icon, className, title, action, children }: BannerProps): ReactNode {
@@ -29,6 +29,23 @@ function Banner({ icon: Icon, className, title, action, children }: BannerProps)
       </p>
       {action}
     </div>
+  )
+}
+
+export function UndeliveredBanner(): ReactNode {
+  const { failingChannels } = useSummary().alerts
+  if (failingChannels.length === 0) return null
+  return (
+    <Banner
+      icon={BellOff}
+      className="bg-warning"
+      title={`Notifications are not reaching ${failingChannels.join(', ')}.`}
+      action={
+        <ButtonLink size="sm" href="/channels">
+          See why
+        </ButtonLink>
+      }
+    />
   )
 }
 

@@ -11,8 +11,9 @@ import { formatCount } from '@/lib/lag/words.ts'
 import { type PageLink, SETUP_PAGES, WATCH_PAGES } from './pages.ts'
 
 export function FiringBadge({ alerts }: Pick<Summary, 'alerts'>): ReactNode {
-  if (alerts.firing === 0) return null
-  return <Badge tone={alerts.critical > 0 ? 'critical' : 'warning'}>{formatCount(alerts.firing)} firing</Badge>
+  const firing = alerts.critical + alerts.warning
+  if (firing === 0) return null
+  return <Badge tone={alerts.critical > 0 ? 'critical' : 'warning'}>{formatCount(firing)} firing</Badge>
 }
 
 export function Navigation({ onNavigate }: { onNavigate?: () => void }): ReactNode {
@@ -21,6 +22,9 @@ export function Navigation({ onNavigate }: { onNavigate?: () => void }): ReactNo
   const blind = sources.filter(({ status }) => status === 'blind').length
   const badges: Record<string, ReactNode> = {
     '/alerts': <FiringBadge alerts={alerts} />,
+    '/channels': alerts.failingChannels.length > 0 && (
+      <Badge tone="critical">{alerts.failingChannels.length} failing</Badge>
+    ),
     '/sources': blind > 0 && (
       <Badge tone="unknown" icon={EyeOff}>
         {blind} blind

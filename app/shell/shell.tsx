@@ -12,7 +12,7 @@ import { RefreshMs, useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { SummaryContext } from '@/app/data/summary.ts'
 import { ZoneProvider } from '@/app/data/zone.tsx'
-import { StaleBanner } from './banners.tsx'
+import { StaleBanner, UndeliveredBanner } from './banners.tsx'
 import { Favicon } from './favicon.tsx'
 import { FiringBadge, Navigation } from './navigation.tsx'
 import { Palette } from './palette.tsx'
@@ -39,7 +39,12 @@ export function Shell({ seed, children }: { seed: Seed<'GET /summary'>; children
               <Favicon icon={tab.icon} />
               <Frame
                 stale={outage !== null}
-                banner={<StaleBanner outage={outage} />}
+                banner={
+                  <>
+                    <StaleBanner outage={outage} />
+                    {!outage && <UndeliveredBanner />}
+                  </>
+                }
                 firing={<FiringBadge alerts={summary.alerts} />}
               >
                 {children}

@@ -18,7 +18,8 @@ export interface TabSignal {
 export function tabSignal({ alerts, sources }: Summary, outage: Outage): TabSignal {
   if (outage) return { prefix: outage === 'signed-out' ? 'Signed out' : 'Not updating', icon: 'blind' }
   const blind = sources.some(({ status }) => status === 'blind')
-  const prefix = [blind && 'Blind', alerts.firing > 0 && `${alerts.firing} firing`].filter(Boolean).join(', ') || null
+  const firing = alerts.critical + alerts.warning
+  const prefix = [blind && 'Blind', firing > 0 && `${firing} firing`].filter(Boolean).join(', ') || null
   if (alerts.critical > 0) return { prefix, icon: 'critical' }
-  return { prefix, icon: blind ? 'blind' : alerts.firing > 0 ? 'warning' : 'calm' }
+  return { prefix, icon: blind ? 'blind' : firing > 0 ? 'warning' : 'calm' }
 }

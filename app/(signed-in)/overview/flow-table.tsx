@@ -1,0 +1,129 @@
+'use client'
+
+import { clsx } from 'clsx'
+import { memo, type ReactNode } from 'react'
+import { FigureTerm, FigureValue, Unknown } from '@/app/components/figure.tsx'
+import { Sparkline } from '@/app/components/sparkline.tsx'
+import { FLOW_STATUS, StatusBadge } from '@/app/components/status.tsx'
+import { RowLink, Table, Td, Th, Tr } from '@/app/components/table.tsx'
+import { Elapsed } from '@/app/components/time.tsx'
+import { TONE_TEXT } from '@/app/components/tone.ts'
+import type { Steady } from '@/app/data/steady.ts'
+import { formatCount, formatSeconds } from '@/lib/lag/words.ts'
+import type { FlowView } from '@/lib/services/flows/view.ts'
+
+export function FlowTable({ steady }: { steady: Steady<FlowView> }): ReactNode {
+  return (
+    <Table
+      label="Flows"
+      {...steady.holdProps}
+      head={
+        <>
+          <Th from="sm" className="w-28">
+            Status
+          </Th>
+          <Th className="max-sm:pl-4">
+            Flow {steady.held && <span className="font-normal">· order held while you point</span>}
+          </Th>
+          <Th numeric className="w-32 max-sm:pr-4">
+            <FigureTerm name="waitingSeconds" />
+          </Th>
+          <Th from="sm" className="w-28">
+            <span className="sr-only">Trend</span>
+          </Th>
+          <Th numeric from="md" className="w-26">
+            <FigureTerm name="breachInSeconds" />
+          </Th>
+          <Th numeric from="md" className="w-26">
+            <FigureTerm name="backlog" />
+          </Th>
+          <Th numeric from="xl" className="w-24">
+            <FigureTerm name="arrivalsPerSecond" />
+          </Th>
+          <Th numeric from="xl" className="w-26">
+            <FigureTerm name="drainPerSecond" />
+          </Th>
+        </>
+      }
+    >
+      {steady.rows.map((flow) => (
+        <FlowRow key={flow.id} flow={flow} left={steady.hasLeft(flow)} />
+      ))}
+    </Table>
+  )
+}
+
+const FlowRow = memo(function FlowRow({ flow, left }: { flow: FlowView; left: boolean }): ReactNode {
+  const { figures, status, slaSeconds, consumers } = flow
+  const look = FLOW_STATUS[status]
+  const fine = status === 'healthy' || status === 'idle'
+  return (
+    <Tr className={clsx('h-14.5', left && '*:not-[:nth-child(2)]:invisible')}>
+      <Td from="sm">
+        <StatusBadge look={look} plain />
+      </Td>
+      <Td className="max-sm:pl-4">
+        <RowLink href={`/flows/${flow.id}`}>{flow.name}</RowLink>
+        <p className="truncate text-faint text-xs leading-5">
+          {left ? 'No longer in this list' : <Subline flow={flow} fine={fine} />}
+        </p>
+      </Td>
+      <Td numeric className="max-sm:pr-4">
+        <FigureValue
+          name="waitingSeconds"
+          figure={figures.waitingSeconds}
+          className={clsx('font-semibold text-base', status === 'late' && 'text-critical')}
+        />
+        <p className="truncate text-faint text-xs">
+          {slaSeconds === null ? 'no SLA' : `SLA ${formatSeconds(slaSeconds)}`}
+        </p>
+      </Td>
+      <Td from="sm">
+        <Sparkline
+          values={flow.sparkline}
+          slaSeconds={slaSeconds}
+          className={clsx('h-7 w-full overflow-visible', fine ? 'text-faint/60' : TONE_TEXT[look.tone])}
+        />
+        <span className="sr-only">{flow.trend}</span>
+      </Td>
+      <Td numeric from="md" className={flow.breachInSeconds === null ? 'text-faint' : 'font-semibold'}>
+        {slaSeconds === null ? 'no SLA' : <FigureValue name="breachInSeconds" figure={figures.breachInSeconds} />}
+      </Td>
+      <Td numeric from="md" className="text-muted">
+        <FigureValue name="backlog" figure={figures.backlog} />
+      </Td>
+      <Td numeric from="xl" className="text-muted">
+        <FigureValue name="arrivalsPerSecond" figure={figures.arrivalsPerSecond} />
+      </Td>
+      <Td numeric from="xl" className="text-muted">
+        <FigureValue name="drainPerSecond" figure={figures.drainPerSecond} />
+        {!flow.lastKnown && (
+          <p className="whitespace-nowrap text-faint text-xs">
+            {consumers === null ? <Unknown /> : formatCount(consumers, 'consumer')}
+          </p>
+        )}
+      </Td>
+    </Tr>
+  )
+})
+
+function Subline({ flow, fine }: { flow: FlowView; fine: boolean }): ReactNode {
+  const { lastKnown } = flow
+  return (
+    <>
+      <span className="mr-1.5 sm:hidden">
+        <StatusBadge look={FLOW_STATUS[flow.status]} plain />
+      </span>
+      {flow.source}
+      {flow.tier && ' · retry tier'}
+      {lastKnown ? (
+        <>
+          {' · '}
+          {FLOW_STATUS[lastKnown.status].word.toLowerCase()} when last seen, <Elapsed at={flow.sampledAt} /> ago
+        </>
+      ) : (
+        !fine && ` · ${flow.diagnosis.summary}`
+      )}
+    </>
+  )
+}

@@ -1,0 +1,24 @@
+import { redirect } from 'next/navigation'
+import { createLoader, type SearchParams } from 'nuqs/server'
+import type { ReactNode } from 'react'
+import { load } from '@/app/data/load.ts'
+import { Overview } from './overview/overview.tsx'
+import { flowsInput, foldsByDefault, incidentsInput, overviewQuery } from './overview/query.ts'
+
+const loadQuery = createLoader(overviewQuery)
+
+export default async function OverviewPage({
+  searchParams,
+}: {
+  searchParams: Promise<SearchParams>
+}): Promise<ReactNode> {
+  const { value: summary } = await load('GET /summary', {})
+  if (summary.sources.length === 0) redirect('/sources/new')
+  const query = await loadQuery(searchParams)
+  const fold = foldsByDefault(summary.flows)
+  const [incidents, flows] = await Promise.all([
+    load('GET /flows', incidentsInput),
+    load('GET /flows', flowsInput(query, fold)),
+  ])
+  return <Overview incidents={incidents} flows={flows} foldByDefault={fold} />
+}

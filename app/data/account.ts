@@ -1,0 +1,11 @@
+import { ApiError } from '@/lib/api/client.ts'
+
+/** Signing in, signing out and creating the first admin. These set a cookie, so they stand outside /api/v1. */
+export async function postAccount(path: 'sign-in/email' | 'sign-out' | 'setup', body: object): Promise<void> {
+  const response = await fetch(`/api/auth/${path}`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  })
+  if (!response.ok) throw new ApiError(await response.json())
+}

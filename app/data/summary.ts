@@ -1,0 +1,22 @@
+'use client'
+
+import { createContext, use } from 'react'
+import type { RouteOutput } from '@/lib/api/published.ts'
+import type { Role } from '@/lib/services/service.ts'
+
+export type Summary = RouteOutput<'GET /summary'>
+
+export const SummaryContext = createContext<Summary | null>(null)
+
+/** The shell's live summary: who is signed in, the sources, and counts of flows and alerts. */
+export function useSummary(): Summary {
+  const summary = use(SummaryContext)
+  if (!summary) throw new Error('useSummary needs the signed-in shell')
+  return summary
+}
+
+/** Whether to offer a control. The service still decides. */
+export function useMay(role: Exclude<Role, 'viewer'>): boolean {
+  const { actor } = useSummary()
+  return actor.role === 'admin' || actor.role === role
+}
