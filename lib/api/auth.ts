@@ -5,6 +5,7 @@ import { parseInput } from '../services/service.ts'
 import type { Accounts, Credentials } from '../store/accounts.ts'
 import { readBody } from './body.ts'
 
+const MAX_BODY_BYTES = 16 * 1024
 const TRIES = 10
 const TRIES_IN_ALL = 300
 const WINDOW_MS = 60_000
@@ -36,10 +37,10 @@ export function authRoutes(accounts: Accounts): Hono {
   }
 
   return new Hono()
-    .post('/sign-in/email', async ({ req }) => signIn(parseInput(credentials, await readBody(req.raw))))
+    .post('/sign-in/email', async ({ req }) => signIn(parseInput(credentials, await readBody(req.raw, MAX_BODY_BYTES))))
     .post('/sign-out', async ({ req }) => withCookies(await accounts.signOut(req.raw.headers)))
     .post('/setup', async ({ req }) => {
-      const { token, ...person } = parseInput(firstAdmin, await readBody(req.raw))
+      const { token, ...person } = parseInput(firstAdmin, await readBody(req.raw, MAX_BODY_BYTES))
       await accounts.createFirstAdmin(token, person)
       return signIn({ email: person.email, password: person.password })
     })

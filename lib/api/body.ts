@@ -1,8 +1,15 @@
 import { messageOf, UserError } from '../errors.ts'
 
 /** A request's JSON object. No body at all is an empty one. */
-export async function readBody(request: Request): Promise<Record<string, unknown>> {
-  const text = await request.text()
+export async function readBody(request: Request, maxBytes: number): Promise<Record<string, unknown>> {
+  const chunks: Uint8Array[] = []
+  let bytes = 0
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+    bytes += chunk.length
+    if (bytes > maxBytes) throw new UserError('too-large', `This request may carry at most ${maxBytes / 1024} KB.`)
+    chunks.push(chunk)
+  }
+  const text = Buffer.concat(chunks).toString()
   let body: unknown
   try {
     body = JSON.parse(text.trim() || '{}')

@@ -1,6 +1,5 @@
 import type { HttpBindings } from '@hono/node-server'
-import { type Context, Hono, type MiddlewareHandler } from 'hono'
-import { bodyLimit } from 'hono/body-limit'
+import { type Context, Hono } from 'hono'
 import { compress } from 'hono/compress'
 import { UserError } from '../errors.ts'
 import { type Actor, type Dependencies, runService, type Service } from '../services/service.ts'
@@ -15,7 +14,6 @@ import type { Called, Published, Route } from './published.ts'
 import { routes } from './routes.ts'
 
 const MAX_BODY_BYTES = 16 * 1024 * 1024
-const MAX_AUTH_BYTES = 16 * 1024
 const CALL_DEADLINE_MS = 60_000
 
 export interface Web {
@@ -52,13 +50,6 @@ export function createApp({ store, log }: Pick<Dependencies, 'store' | 'log'>, w
 /** The API, and the pages behind it. Whatever is not a way to sign in answers 401 before it looks at anything else. */
 export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: Web): void {
   const actorOf = async ({ req }: Context): Promise<Actor> => requireActor(await identify(req.raw.headers))
-  const limit = (maxSize: number): MiddlewareHandler =>
-    bodyLimit({
-      maxSize,
-      onError: () => {
-        throw new UserError('too-large', `A request may carry at most ${maxSize / 1024} KB.`)
-      },
-    })
 
   app.use('/api/*', compress(), async (context, next) => {
     if (!context.req.path.startsWith('/api/auth/')) context.set('actor', await actorOf(context))
@@ -67,16 +58,15 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
     context.header('cache-control', 'no-store')
     context.header('x-content-type-options', 'nosniff')
   })
-  app.use('/api/auth/*', limit(MAX_AUTH_BYTES))
   app.route('/api/auth', authRoutes(dependencies.accounts))
 
-  app.use('/api/v1/*', limit(MAX_BODY_BYTES))
   app.get('/api/v1/openapi.json', (context) => context.json(openApi(routes)))
   for (const [route, service] of Object.entries<Service>(routes)) {
     const [method = '', template = ''] = route.split(' ')
     app.on(method, `/api/v1${template.replace(/\{(\w+)\}/g, ':$1')}`, async (context) => {
       const { req } = context
-      const given = method === 'POST' || method === 'PUT' ? await readBody(req.raw) : withoutEmpty(req.query())
+      const given =
+        method === 'POST' || method === 'PUT' ? await readBody(req.raw, MAX_BODY_BYTES) : withoutEmpty(req.query())
       const signal = AbortSignal.any([req.raw.signal, AbortSignal.timeout(CALL_DEADLINE_MS)])
       const result = await runService(service, dependencies, {
         actor: context.get('actor'),
@@ -100,7 +90,7 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
 }
 
 /** `?source=&q=` filters by neither. */
-function withoutEmpty(query: Record<string, string>): Record<string, string> {
+function withoutEmpty(query: Record<string, string | undefined>): Record<string, string | undefined> {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''))
 }
 

@@ -42,6 +42,7 @@ export class SampleEncoder {
       this.#writeFacts(facts)
       this.#out.writeVarint(partitions.length)
       for (const [index, partition] of partitions.entries()) this.#writePartition(partition, index * 4)
+      this.#last.length = partitions.length * 4
     } else {
       const { atMs, consumers, ready, unacked, published, completed, redelivered, headTimestampMs, ...facts } = sample
       this.#writeFacts(facts)

@@ -1,0 +1,174 @@
+import { expect, test } from 'vitest'
+import { flowId } from '../../../lib/ids.ts'
+import { readSamples } from '../../../lib/store/history.ts'
+import { LeaseLost } from '../../../lib/store/leases.ts'
+import { createSnapshots } from '../../../lib/store/snapshots.ts'
+import { tidyHistoryOnce } from '../../../lib/worker/tidy.ts'
+import { logFlow, scriptedPolls } from '../../support/polling.ts'
+
+const id = flowId('events', { group: 'billing', topic: 'orders' })
+const REFUSED = { code: 'refused' as const, message: 'Nothing is listening.', fix: 'Start it.' }
+const HOUR_MS = 3_600_000
+
+/** The times of `count` polls, ten seconds apart, the last of them at `lastMs`. */
+const polls = (count: number, lastMs = Date.now()) =>
+  Array.from({ length: count }, (_, index) => lastMs - (count - 1 - index) * 10_000)
+
+test('every poll is in the history once, across chunks and a crash', async () => {
+  const lagwise = await scriptedPolls()
+  const times = polls(100)
+  const sent = times.map((atMs, index) => logFlow('billing', atMs, 1000 + index * 100, 1000 + index * 90))
+  for (const [index, flow] of sent.entries()) {
+    if (index === 47) await lagwise.crash()
+    await lagwise.poll(flow.sample.atMs, { flows: [flow] })
+  }
+
+  const { points } = await lagwise.api('GET /flows/{id}/history', { id })
+  expect(points.map(({ at, backlog }) => [Date.parse(at), backlog?.[0]])).toEqual(
+    times.map((atMs, index) => [atMs, index * 10]),
+  )
+  const { snapshot, flow } = (await createSnapshots(lagwise.store).findFlow(id))!
+  expect(await readSamples(lagwise.store.db, snapshot, flow, 0, Date.now())).toEqual(sent.map(({ sample }) => sample))
+})
+
+test('a backlog keeps its age across a crash', async () => {
+  const lagwise = await scriptedPolls()
+  for (const [index, atMs] of polls(61).entries()) {
+    if (index === 58) await lagwise.crash()
+    await lagwise.poll(atMs, { flows: [logFlow('billing', atMs, 1000 + index * 100, 1000)] })
+  }
+  const { waitingSeconds } = await lagwise.api('GET /flows/{id}', { id })
+  expect(Math.abs(waitingSeconds! - 600)).toBeLessThanOrEqual(10)
+})
+
+test('after a day, polls are folded into five-minute extremes, and after 90 they go', async () => {
+  const lagwise = await scriptedPolls()
+  const startMs = Math.floor(Date.now() / HOUR_MS) * HOUR_MS - 30 * HOUR_MS
+  for (const [index, atMs] of polls(90, startMs + 890_000).entries()) {
+    await lagwise.poll(atMs, {
+      flows: [logFlow('billing', atMs, 10_000 + index * 1000, 10_000 + index * 1000 - (index === 40 ? 900 : 7))],
+    })
+  }
+  await lagwise.crash()
+  await lagwise.poll(Date.now(), { flows: [logFlow('billing', Date.now(), 200_000, 200_000)] })
+  const backlogs = async () => {
+    const { points } = await lagwise.api('GET /flows/{id}/history', { id, from: 'now-2d', to: 'now-1h' })
+    return points.map(({ backlog }) => backlog)
+  }
+
+  await tidyHistoryOnce(lagwise.worker(), Date.now())
+  expect(await backlogs()).toEqual([
+    [7, 7],
+    [7, expect.closeTo(900, -1.6)],
+    [7, 7],
+  ])
+  expect(await lagwise.store.db.historyChunk.count()).toBe(0)
+  await tidyHistoryOnce(lagwise.worker(), Date.now() + 91 * 24 * HOUR_MS)
+  expect(await backlogs()).toEqual([])
+})
+
+test('a blind source shows unknown figures beside the last known ones and their age', async () => {
+  const lagwise = await scriptedPolls()
+  const [seenMs, blindMs] = polls(2) as [number, number]
+  await lagwise.poll(seenMs, { flows: [logFlow('billing', seenMs, 150, 100)] })
+  await lagwise.poll(blindMs, REFUSED)
+
+  const seenAt = new Date(seenMs).toISOString()
+  expect((await lagwise.api('GET /sources', {})).items).toMatchObject([
+    { status: 'blind', problem: REFUSED, lastSeenAt: seenAt },
+  ])
+  expect((await lagwise.api('GET /flows', {})).items).toMatchObject([
+    {
+      status: 'unknown',
+      backlog: null,
+      figures: { backlog: { state: 'unknown' } },
+      lastKnown: { backlog: 50 },
+      sampledAt: seenAt,
+    },
+  ])
+  expect((await lagwise.api('GET /summary', {})).flows).toMatchObject({ unknown: 1, healthy: 0 })
+})
+
+test('a source that nobody polls any more is blind, though its last poll was fine', async () => {
+  const lagwise = await scriptedPolls()
+  const atMs = Date.now() - 60_000
+  await lagwise.poll(atMs, { flows: [logFlow('billing', atMs, 100, 100)] })
+  expect((await lagwise.api('GET /sources', {})).items).toMatchObject([{ status: 'blind' }])
+  expect(await lagwise.api('GET /flows/{id}', { id })).toMatchObject({ status: 'unknown', backlog: null })
+})
+
+test('a flow that goes missing as a warning appears is unknown until the warning clears, and only then gone', async () => {
+  const lagwise = await scriptedPolls()
+  const [first, second, third, fourth] = polls(4) as [number, number, number, number]
+  const statuses = async () => (await lagwise.api('GET /flows', {})).items.map(({ status }) => status)
+  await lagwise.poll(first, { flows: [logFlow('billing', first, 150, 100)] })
+  await lagwise.poll(second, { warnings: [REFUSED] })
+  await lagwise.crash()
+  await lagwise.poll(third, { warnings: [REFUSED] })
+  expect(await statuses()).toEqual(['unknown'])
+  await lagwise.poll(fourth, {})
+  expect(await statuses()).toEqual([])
+})
+
+test('a retired flow leaves the list, and comes back by itself when it is consumed again', async () => {
+  const lagwise = await scriptedPolls()
+  const listed = async (retired: boolean) => (await lagwise.api('GET /flows', { retired })).total
+  for (const [index, atMs] of polls(20).entries()) {
+    await lagwise.poll(atMs, { flows: [logFlow('billing', atMs, 9000, 100 * Math.max(10, index))] })
+    if (index === 5) await lagwise.api('PUT /flows/{id}/retired', { id })
+    if (index === 5 || index === 9) expect([await listed(false), await listed(true)]).toEqual([0, 1])
+  }
+  expect([await listed(false), await listed(true)]).toEqual([1, 0])
+  await expect(lagwise.api('PUT /flows/{id}/retired', { id })).rejects.toThrow('still being consumed')
+})
+
+test('flows are listed worst first, and can be filtered and paged', async () => {
+  const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: { source: '*' }, sla: '1m' }] })
+  for (const [index, atMs] of polls(12).entries()) {
+    const end = 100 * index
+    const calm = Array.from({ length: 150 }, (_, number) =>
+      logFlow(`calm-${String(number).padStart(3, '0')}`, atMs, end, end),
+    )
+    await lagwise.poll(atMs, { flows: [...calm, logFlow('stuck', atMs, end, 0)] })
+  }
+  const first = await lagwise.api('GET /flows', { limit: 100 })
+  const second = await lagwise.api('GET /flows', { cursor: first.nextCursor! })
+  expect(first.items.slice(0, 2)).toMatchObject([
+    { group: 'stuck', status: 'late', rule: 'all' },
+    { group: 'calm-000' },
+  ])
+  expect([first.total, second.items.length, second.items.at(-1)!.group, second.nextCursor]).toEqual([
+    151,
+    51,
+    'calm-149',
+    null,
+  ])
+  expect((await lagwise.api('GET /flows', { q: 'ORDERS calm-14' })).total).toBe(10)
+  expect((await lagwise.api('GET /flows', { status: 'late,at-risk' })).total).toBe(1)
+  expect((await lagwise.api('GET /flows', { source: 'another' })).total).toBe(0)
+})
+
+test('a flow with no lag that dead-letters half of its messages is failing', async () => {
+  const lagwise = await scriptedPolls()
+  for (const [index, atMs] of polls(20).entries()) {
+    const flow = logFlow('billing', atMs, 100 * index, 100 * index)
+    const log = { id: 'dlt', partitions: [{ id: 0, start: 0n, end: BigInt(50 * index) }] }
+    const dlq = { address: { topic: 'orders-dlt' }, depth: 50 * index, feeds: [flow.address], evidence: '', log }
+    await lagwise.poll(atMs, { flows: [flow], dlqs: [dlq] })
+  }
+  expect(await lagwise.api('GET /flows/{id}', { id })).toMatchObject({
+    status: 'failing',
+    chain: [
+      { step: 'flow', arrivalsPerSecond: 10 },
+      { step: 'dlq', name: 'orders-dlt', arrivalsPerSecond: 5 },
+    ],
+  })
+})
+
+test('a poll under way cannot bring back a source that has been removed', async () => {
+  const lagwise = await scriptedPolls({ sources: [] })
+  await lagwise.api('POST /sources', { name: 'events', kafka: { brokers: ['127.0.0.1:1'] } })
+  await lagwise.api('DELETE /sources/{name}', { name: 'events' })
+  await expect(lagwise.poll(Date.now(), { flows: [logFlow('billing', Date.now(), 1, 1)] })).rejects.toThrow(LeaseLost)
+  expect((await lagwise.api('GET /flows', {})).total).toBe(0)
+})
