@@ -27,7 +27,7 @@ export async function openIntake(connection: ChannelModel, queue: Definition): P
   keepPropertiesRaw(connection)
   /** In the order of delivery. */
   const held = new Set<number>()
-  let lastAckMs = 0
+  let lastSingleAckMs = -Infinity
   let failure: Error | null = null
   let channel = await openChannel()
 
@@ -89,13 +89,13 @@ export async function openIntake(connection: ChannelModel, queue: Definition): P
     }
     if (upTo !== null) channel.ack(tagged(upTo), true)
     for (const tag of leaving) if (held.delete(tag)) channel.ack(tagged(tag))
-    if (tags.length > 0) lastAckMs = performance.now()
+    if (leaving.size > 0) lastSingleAckMs = performance.now()
   }
 
   /** By closing the channel: a nack would send a quorum queue's messages to its tail. */
   async function release(): Promise<void> {
     const expected = (await ready()) + held.size
-    if (queue.type === 'quorum') await sleep(Math.max(0, lastAckMs + ACK_LINGER_MS - performance.now()))
+    if (queue.type === 'quorum') await sleep(Math.max(0, lastSingleAckMs + ACK_LINGER_MS - performance.now()))
     await ready()
     await channel.close()
     const returning = held.size > 0

@@ -1,0 +1,66 @@
+import { on } from 'node:events'
+import { connect } from 'node:net'
+import { onTestFinished } from 'vitest'
+import type { RabbitmqAddress } from '../../dev/brokers/rabbitmq.ts'
+
+export const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex')
+export const bytes = (...parts: (Buffer | string)[]) => Buffer.concat(parts.map((part) => Buffer.from(part)))
+export const short = (value: Buffer | string) => bytes(Buffer.of(Buffer.byteLength(value)), value)
+export const long = (value: Buffer | string) => bytes(uint(Buffer.byteLength(value), 4), value)
+
+function uint(value: number, length: number) {
+  return hex(value.toString(16).padStart(2 * length, '0'))
+}
+
+/** An AMQP client that shares no code with Lagwise or amqplib, to witness the bytes that go in and come out. */
+export async function wireClient({ amqpUrl, username, password }: RabbitmqAddress, vhost: string) {
+  const { hostname, port } = new URL(amqpUrl)
+  const socket = connect({ host: hostname, port: Number(port), noDelay: true }).on('error', () => {})
+  onTestFinished(() => void socket.destroy())
+  const chunks = on(socket, 'data', { close: ['close'] })
+  let unread = Buffer.alloc(0)
+
+  async function receive(): Promise<Buffer> {
+    while (unread.length < 7 || unread.length < 8 + unread.readUInt32BE(3)) {
+      const { value, done } = await chunks.next()
+      if (done) throw new Error('The broker closed the connection')
+      unread = bytes(unread, value[0])
+    }
+    const payload = unread.subarray(7, 7 + unread.readUInt32BE(3))
+    unread = unread.subarray(8 + payload.length)
+    return payload
+  }
+  function send(type: number, channel: number, payload: Buffer) {
+    socket.write(bytes(uint(type, 1), uint(channel, 2), long(payload), hex('ce')))
+  }
+  function call(channel: number, ...payload: Buffer[]) {
+    send(1, channel, bytes(...payload))
+    return receive()
+  }
+
+  socket.write(bytes('AMQP', hex('00 00 09 01')))
+  await receive()
+  await call(0, hex('000a 000b'), long(''), short('PLAIN'), long(`\0${username}\0${password}`), short('en_US'))
+  send(1, 0, hex('000a 001f 0001 00020000 0000'))
+  await call(0, hex('000a 0028'), short(vhost), hex('00 00'))
+  await call(1, hex('0014 000a 00'))
+  await call(1, hex('0055 000a 00'))
+
+  return {
+    async publish(queue: string, properties: Buffer, body: Buffer) {
+      send(1, 1, bytes(hex('003c 0028 0000'), short(''), short(queue), hex('00')))
+      send(2, 1, bytes(hex('003c 0000'), uint(body.length, 8), properties))
+      for (let at = 0; at < body.length; at += 100_000) send(3, 1, body.subarray(at, at + 100_000))
+      const reply = await receive()
+      if (!reply.subarray(0, 4).equals(hex('003c 0050'))) throw new Error(`Not confirmed: ${reply}`)
+    },
+    async get(queue: string) {
+      const reply = await call(1, hex('003c 0046 0000'), short(queue), hex('01'))
+      if (!reply.subarray(0, 4).equals(hex('003c 0047'))) throw new Error(`No message: ${reply}`)
+      const header = await receive()
+      let body = Buffer.alloc(0)
+      while (body.length < header.readBigUInt64BE(4)) body = bytes(body, await receive())
+      return { properties: header.subarray(12), body }
+    },
+  }
+}
