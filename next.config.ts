@@ -5,9 +5,12 @@ const config: NextConfig = {
   outputFileTracingRoot: import.meta.dirname,
   outputFileTracingExcludes: { '*': ['**/sharp/**', '**/@img/**', '**/@next/safe-image*/**'] },
   distDir: process.env.LAGWISE_NEXT_DIR ?? '.next',
+  // scripts/build.ts clears what it copies, and leaves a running dev server's files alone.
+  cleanDistDir: false,
   images: { unoptimized: true },
   poweredByHeader: false,
   devIndicators: false,
+  agentRules: false,
   // `npm run typecheck` does this, for all the source at once.
   typescript: { ignoreBuildErrors: true },
 }

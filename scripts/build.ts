@@ -9,6 +9,7 @@ import { ROOT } from './schema.ts'
 await import('./generate.ts')
 
 const next = join(ROOT, '.next')
+for (const part of ['server', 'standalone', 'static']) rmSync(join(next, part), { recursive: true, force: true })
 execFileSync(process.execPath, [join(ROOT, 'node_modules/next/dist/bin/next'), 'build'], {
   cwd: ROOT,
   stdio: ['ignore', process.stderr, 'inherit'],

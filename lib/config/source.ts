@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { kafkaSettings } from '../brokers/kafka/settings.ts'
 import { rabbitmqSettings } from '../brokers/rabbitmq/settings.ts'
+import { deadLetterSettings } from './dead-letters.ts'
 import { name } from './fields.ts'
 import { type AddressPattern, addressPattern, patternMatches } from './pattern.ts'
 
@@ -15,6 +16,7 @@ export const source = z
     rabbitmq: rabbitmqSettings.optional(),
     include: z.array(addressPattern).max(1000).optional(),
     exclude: z.array(addressPattern).max(1000).optional(),
+    deadLetters: deadLetterSettings.optional(),
   })
   .refine((value) => SOURCE_KINDS.filter((kind) => value[kind]).length === 1, {
     error: `A source needs exactly one of: ${SOURCE_KINDS.join(', ')}`,

@@ -1,4 +1,6 @@
 import { zstdCompressSync, zstdDecompressSync } from 'node:zlib'
+import { insertRows } from './bulk.ts'
+import { query } from './direct.ts'
 import { revokeLease } from './leases.ts'
 import type { DlqEntry, FlowEntry, SnapshotHead } from './snapshot.ts'
 import { type FlowDetail, packDetails, unpackDetails } from './snapshot-body.ts'
@@ -61,7 +63,11 @@ export function createSnapshots({ db }: Pick<Store, 'db'>): Snapshots {
 }
 
 export async function readSnapshot(db: Db, source: string): Promise<Snapshot | null> {
-  const row = await db.snapshot.findUnique({ where: { source } })
+  const [row] = await query<{ head: Buffer; body: Buffer }>(
+    db,
+    'SELECT "head", "body" FROM "Snapshot" WHERE "source" = ?',
+    [source],
+  )
   if (!row) return null
   const head: SnapshotHead = JSON.parse(zstdDecompressSync(row.head).toString())
   const places = new Map(head.flows.map((flow, index) => [flow.id, index]))
@@ -78,15 +84,16 @@ export async function readSnapshot(db: Db, source: string): Promise<Snapshot | n
  * without them, as after a blind poll, the last ones stay.
  */
 export function packSnapshot(head: SnapshotHead, details: FlowDetail[] | null): (tx: Db) => Promise<void> {
-  const packedHead = zstdCompressSync(JSON.stringify(head))
-  const body = packDetails(details ?? [])
-  const version = head.lastPoll.atMs
-  return async (tx) => {
-    await tx.$executeRaw`
-      INSERT INTO "Snapshot" ("source", "version", "head", "body") VALUES (${head.source}, ${version}, ${packedHead}, ${body})
-      ON CONFLICT ("source") DO UPDATE SET "version" = excluded."version", "head" = excluded."head",
-        "body" = CASE WHEN ${details ? 1 : 0} = 1 THEN excluded."body" ELSE "Snapshot"."body" END`
+  const row = {
+    source: head.source,
+    version: head.lastPoll.atMs,
+    head: zstdCompressSync(JSON.stringify(head)),
+    body: packDetails(details ?? []),
   }
+  const changes = ['version', 'head', ...(details ? ['body'] : [])].map(
+    (column) => `"${column}" = excluded."${column}"`,
+  )
+  return (tx) => insertRows(tx, 'Snapshot', [row], `ON CONFLICT ("source") DO UPDATE SET ${changes.join(', ')}`)
 }
 
 /** Kept apart from the snapshot, since a poll's time includes storing that. */
@@ -98,18 +105,18 @@ export async function readPollDurations(db: Db): Promise<Map<string, number>> {
   return new Map((await db.pollDuration.findMany()).map(({ source, durationMs }) => [source, durationMs]))
 }
 
-export async function writeCheckpoint(tx: Db, source: string, bytes: Uint8Array): Promise<void> {
-  const memory = bytes as Uint8Array<ArrayBuffer>
-  await tx.checkpoint.upsert({
-    where: { source },
-    create: { source, memory },
-    update: { memory },
-    select: { source: true },
-  })
+export function writeCheckpoint(tx: Db, source: string, memory: Uint8Array): Promise<void> {
+  return insertRows(
+    tx,
+    'Checkpoint',
+    [{ source, memory }],
+    'ON CONFLICT ("source") DO UPDATE SET "memory" = excluded."memory"',
+  )
 }
 
 export async function readCheckpoint(db: Db, source: string): Promise<Uint8Array | null> {
-  return (await db.checkpoint.findUnique({ where: { source } }))?.memory ?? null
+  const [row] = await query<{ memory: Buffer }>(db, 'SELECT "memory" FROM "Checkpoint" WHERE "source" = ?', [source])
+  return row?.memory ?? null
 }
 
 export function pollLeaseName(source: string): string {

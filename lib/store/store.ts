@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { exposeDriver } from './direct.ts'
 import { type Prisma, PrismaClient } from './generated/sqlite/client.ts'
 import { assertHeld, type Lease } from './leases.ts'
 import { migrate } from './migrate.ts'
@@ -36,14 +37,19 @@ export async function openStore({ dataDir, secretKey }: StoreOptions): Promise<S
   if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600, flag: 'a' })
   const adapter = await SqliteAdapter.open(file)
   await migrate(adapter)
-  const db = new PrismaClient({ adapter: adapter.asFactory(), transactionOptions: TRANSACTION_LIMITS })
+  const db = new PrismaClient({
+    adapter: adapter.asFactory(),
+    transactionOptions: TRANSACTION_LIMITS,
+    queryPlanCacheMaxSize: 300,
+  })
+  const transact = exposeDriver(db, adapter)
   await db.$connect()
   return {
     db,
     // Under the write lock, so that two processes that start together agree on one key.
     vault: createVault(secretKey ?? (await adapter.alone(async () => keyInFile(join(dataDir, 'secret.key'))))),
     write: (work, lease) =>
-      db.$transaction(async (tx) => {
+      transact(async (tx) => {
         if (lease) await assertHeld(tx, lease)
         return work(tx)
       }),
