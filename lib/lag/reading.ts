@@ -88,6 +88,8 @@ export interface Reading {
   perConsumerPerSecond: Figure
   /** The most consumers that whatever they call can bear, where a rule declares it. */
   downstreamLimit?: number
+  /** Set for a share group, whose consumers may outnumber its partitions. */
+  sharesPartitions?: true
   /** Given while the flow is behind or stopped. */
   outlook?: Outlook
 }
@@ -115,15 +117,15 @@ export interface Signals {
 /** The worst partition (or the queue) as the forecast saw it: enough to draw the projection again. */
 export interface Outlook {
   partition: number | null
-  /** What is queued, oldest first: the message with `ahead` others before it has waited `ageSeconds`. */
-  queued: { ahead: number; ageSeconds: number }[]
+  /** Oldest first, with straight lines between them. */
+  queued: Queued[]
   arrivalsPerSecond: number
   /** Zero when stopped. */
   capacityPerSecond: number
   capacityLow: number
   capacityHigh: number
-  /** How long ago the commit that `ahead` counts from was seen. */
-  committedSecondsAgo: number
+  /** How many of those queued have probably been processed since the last commit. */
+  uncommitted: number
 }
 
 /** Bare numbers, as there may be 100,000 of these in a poll. Null is unknown. */
@@ -134,4 +136,10 @@ export interface PartitionReading {
   arrivalsPerSecond: number | null
   drainPerSecond: number | null
   state: 'caught-up' | 'moving' | 'stalled' | 'never-committed' | 'unknown'
+}
+
+/** The message with `ahead` others before it has waited `ageSeconds` so far. */
+export interface Queued {
+  ahead: number
+  ageSeconds: number
 }

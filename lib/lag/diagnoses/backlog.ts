@@ -1,0 +1,147 @@
+import { planFlow } from '../capacity.ts'
+import type { LaneForecast } from '../lane-forecast.ts'
+import type { Diagnosis } from '../reading.ts'
+import { formatCount, formatRate, formatSeconds } from '../words.ts'
+import { backlogEvidence, type Case, ownerEvidence, rateEvidence } from './case.ts'
+
+/** Rates closer than this are the same rate. */
+const MARGIN = 1.02
+
+/** Why a flow that is moving has a backlog, and whether it will clear. */
+export function backlogged(found: Case): Diagnosis | undefined {
+  const { load, reading } = found
+  if (load.busy.length === 0) return undefined
+  const losing = load.busy.filter(({ line }) => line.arrivalsPerSecond > MARGIN * line.capacityPerSecond)
+  const gaining = load.busy.some(({ line }) => line.capacityPerSecond > MARGIN * line.arrivalsPerSecond)
+  const threatened = found.story.atRisk || reading.signals.sla === 'possible' || reading.signals.rising === true
+  const { catchUpSeconds } = reading.figures
+  if (losing.length === 0 && gaining && catchUpSeconds.state === 'known') return absorbing(found, catchUpSeconds.value)
+  if (losing.length === 0 && !threatened) return steadyDelay(found)
+  return downstreamBound(found) ?? hotPartition(found, losing) ?? partitionCeiling(found) ?? underCapacity(found)
+}
+
+function evidenceOf(found: Case): string[] {
+  return [...rateEvidence(found), backlogEvidence(found)]
+}
+
+function absorbing(found: Case, seconds: number): Diagnosis {
+  const tooSlow = found.story.atRisk
+  return {
+    code: 'absorbing-spike',
+    summary: `The backlog is draining and clears in ${formatSeconds(seconds)}${tooSlow ? ', too slowly for the SLA' : ''}.`,
+    evidence: evidenceOf(found),
+    nextStep: tooSlow ? scalingAdvice(found) : null,
+  }
+}
+
+function steadyDelay(found: Case): Diagnosis {
+  const { survey } = found
+  const unsure = survey.waitingHigh === Infinity
+  return {
+    code: unsure ? 'under-capacity' : 'healthy',
+    summary: unsure
+      ? 'Consumers only match arrivals, so the backlog is not clearing.'
+      : `Consumers are keeping pace, a steady ${formatSeconds(survey.waiting)} behind.`,
+    evidence: evidenceOf(found),
+    nextStep: unsure ? scalingAdvice(found) : null,
+  }
+}
+
+function downstreamBound(found: Case): Diagnosis | undefined {
+  const { story, load, pace } = found
+  const { scaled } = story
+  if (!scaled || !load.working || pace.now - scaled.at < 1.5 * pace.window) return undefined
+  const expectedGain = scaled.capacity * (load.working / scaled.consumers - 1)
+  const measurable = expectedGain > load.high - load.low
+  if (!measurable || load.capacity - scaled.capacity > expectedGain / 4) return undefined
+  return {
+    code: 'downstream-bound',
+    summary: `Consumers went from ${scaled.consumers} to ${load.working} and got no more done, so the limit is in something they call.`,
+    evidence: [`They processed ${formatRate(scaled.capacity)} before scaling.`, ...evidenceOf(found)],
+    nextStep: 'Stop scaling: it only adds load. Look at the database, API or lock that the consumers share.',
+  }
+}
+
+function hotPartition(found: Case, losing: LaneForecast[]): Diagnosis | undefined {
+  const { survey } = found
+  if (losing.length === 0 || losing.length > survey.lanes / 2) return undefined
+  const hottest = losing.reduce((a, b) => (b.line.arrivalsPerSecond > a.line.arrivalsPerSecond ? b : a))
+  const arrivals = hottest.line.arrivalsPerSecond
+  const others = (survey.arrivals - arrivals) / (survey.lanes - 1)
+  if (!(arrivals > 2 * others)) return undefined
+  const percent = Math.min(Math.round((100 * arrivals) / survey.arrivals), 100)
+  return {
+    code: 'hot-partition',
+    summary: `Partition ${hottest.id} gets ${percent}% of the messages, more than its consumer can process.`,
+    evidence: [
+      `It receives ${formatRate(arrivals)} and drains ${formatRate(hottest.line.capacityPerSecond)}.`,
+      ...ownerEvidence(found, hottest.id),
+      backlogEvidence(found),
+    ],
+    nextStep: 'Find the hot key and spread it, or speed up the handler. A partition cannot use a second consumer.',
+  }
+}
+
+function partitionCeiling(found: Case): Diagnosis | undefined {
+  const { reading, survey } = found
+  const partitions = reading.partitions.length
+  if (partitions === 0 || reading.sharesPartitions || (reading.consumers ?? 0) < partitions) return undefined
+  // With one consumer a partition, a slowdown is still a slowdown, and undoing it is the remedy.
+  if (whatChanged(found).slowed) return undefined
+  const idle = (reading.consumers ?? 0) - partitions
+  return {
+    code: 'partition-ceiling',
+    summary: `Every partition has its own consumer, and together they process ${formatRate(found.load.capacity)} of the ${formatRate(survey.arrivals)} arriving.`,
+    evidence: [
+      `${formatCount(reading.consumers ?? 0, 'consumer')} for ${formatCount(partitions, 'partition')}${idle > 0 ? `: ${idle} idle` : ''}.`,
+      ...whatChanged(found).evidence,
+      backlogEvidence(found),
+    ],
+    nextStep: scalingAdvice(found),
+  }
+}
+
+function whatChanged({ story, survey, load }: Case): { rose: boolean; slowed: boolean; evidence: string[] } {
+  const usual = story.usualArrivals
+  if (usual === null) return { rose: false, slowed: false, evidence: [] }
+  const perConsumer = load.capacity / (load.working || 1)
+  const allBusy = load.busy.length === survey.lanes
+  const rose = survey.arrivals > 1.2 * usual
+  const slowed = load.capacity < 0.9 * usual || (allBusy && perConsumer < 0.7 * story.usualPerConsumer)
+  return { rose, slowed, evidence: [`Before the backlog, it kept up with ${formatRate(usual)}.`] }
+}
+
+function underCapacity(found: Case): Diagnosis {
+  const { survey, load } = found
+  const { rose, slowed, evidence } = whatChanged(found)
+  const causes = [...(rose ? ['arrivals rose'] : []), ...(slowed ? ['consumers slowed'] : [])]
+  const cause = causes.length > 0 ? ` because ${causes.join(' and ')}` : ''
+  const rates = `${formatRate(survey.arrivals)} in, ${formatRate(load.capacity)} out`
+  const advice = scalingAdvice(found)
+  return {
+    code: 'under-capacity',
+    summary: `Consumers are not keeping up${cause}${Number.isNaN(survey.arrivals + load.capacity) ? '' : `: ${rates}`}.`,
+    evidence: [...evidence, backlogEvidence(found)],
+    nextStep: slowed ? `Look for what slowed them: a deploy, a lost consumer or a slow dependency. ${advice}` : advice,
+  }
+}
+
+function scalingAdvice({ reading }: Case): string {
+  const plan = planFlow(reading)
+  if (plan.state === 'unknown') return 'Add consumers, or speed up the handler.'
+  const { cap, advised } = plan
+  if (!reading.consumers) return `Raise capacity to ${formatRate((plan.wanted * 1000) / plan.processingMs)}.`
+  const scale = advised > reading.consumers ? `Scale from ${reading.consumers} to ${advised} consumers` : null
+  if (!cap) return scale ? `${scale}.` : 'Spread the load more evenly: in total there are consumers enough.'
+  const limit = cap.by === 'partitions' ? formatCount(cap.limit, 'partition') : `a downstream limit of ${cap.limit}`
+  const opening = scale
+    ? `${scale}, the most that can work with ${limit}.`
+    : `More consumers cannot help with ${limit}.`
+  const raise = cap.by === 'partitions' ? `Grow to ${cap.raiseTo} partitions` : `Raise it to ${cap.raiseTo}`
+  const faster = `cut processing from ${milliseconds(plan.processingMs)} to ${milliseconds(cap.processingMs)}`
+  return `${opening} ${raise}, ${faster} a message, or accept the delay.`
+}
+
+function milliseconds(value: number): string {
+  return `${value >= 10 ? formatCount(value) : Number(value.toPrecision(2))} ms`
+}

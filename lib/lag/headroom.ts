@@ -1,0 +1,27 @@
+import { DEFAULT_UTILISATION, planFlow } from './capacity.ts'
+import type { Reading } from './reading.ts'
+
+/** How many times its present arrivals a flow can take. `times` is null with no arrivals; the whole is null if unknown. */
+export type Headroom = { times: number | null; atLeast: boolean } | null
+
+/** Worst first. `unproven` consumers have never been stretched that far, which is not the same as falling short. */
+export const HEADROOM_VERDICTS = ['short', 'tight', 'unproven', 'unknown', 'enough', 'no-traffic'] as const
+
+export type HeadroomVerdict = (typeof HEADROOM_VERDICTS)[number]
+
+export function headroomOf(reading: Reading): Headroom {
+  const { arrivalsPerSecond: arrivals } = reading.figures
+  if (arrivals.state === 'known' && arrivals.value === 0) return { times: null, atLeast: false }
+  const plan = planFlow(reading)
+  if (plan.state === 'unknown') return null
+  // With no consumer at work, how fast one might be makes no difference.
+  return { times: plan.headroom, atLeast: plan.atMost && plan.headroom !== 0 }
+}
+
+export function judgeHeadroom(headroom: Headroom, factor: number): HeadroomVerdict {
+  if (!headroom) return 'unknown'
+  if (headroom.times === null) return 'no-traffic'
+  if (headroom.times * DEFAULT_UTILISATION >= factor) return 'enough'
+  if (headroom.atLeast) return 'unproven'
+  return headroom.times < factor ? 'short' : 'tight'
+}

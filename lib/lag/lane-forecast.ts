@@ -1,0 +1,180 @@
+import { type Curve, countOf, indexOfArrival, rateOver, size, timeOf } from './curve.ts'
+import { commitInterval, FIRST_SIGHT, headOf, type Lane, overdueAfter } from './lane.ts'
+import { meterRate } from './meter.ts'
+import type { Pace } from './pace.ts'
+import { type Line, secondsUntilWait, waitingIn } from './queued.ts'
+import type { Queued, Risk, Trend } from './reading.ts'
+import { measureThroughput, type Throughput } from './spell.ts'
+
+/** A lane that is behind, stopped or not yet understood, as this poll found it. */
+export interface LaneFacts {
+  id: number
+  lane: Lane
+  curve: Curve
+  backlog: number
+  waiting: number
+  /** The oldest message arrived before the history began, so `waiting` is only a lower bound. */
+  atLeast: boolean
+}
+
+export interface LaneForecast extends LaneFacts {
+  /** How long the commit has stood still with work to do. */
+  stillSeconds: number
+  /** Its commit is overdue. */
+  stopped: boolean
+  /** Null until a whole commit interval has been seen with a backlog. */
+  throughput: Throughput | null
+  /** At present arrivals and the best estimate of capacity. A stopped lane lists only its oldest message. */
+  line: Line
+  /** The part of the arrival rate that has lasted too long to be a spike. */
+  lastingArrivals: number
+  /** Waiting, less what has probably been processed since the last commit. */
+  likelyWaiting: number
+  /** False for a delay so small that it may be the normal time in flight. */
+  material: boolean
+  risk: Risk
+  trend: Trend
+}
+
+/** How many SLAs ahead a breach is worth a page. Past one SLA it rests on traffic that has yet to arrive. */
+const PAGE_HORIZON = 1.25
+/** A page stays up while the breach is within this many SLAs, so that noise at the edge cannot make it flap. */
+const HOLD_HORIZON = 2
+/** Traffic that has lasted this many SLAs is no longer taken for a spike. */
+const LASTING_SLAS = 3
+const MOST_POINTS_READ = 256
+
+export function forecastLane(facts: LaneFacts, pace: Pace): LaneForecast {
+  const { lane, curve, waiting } = facts
+  const stillSeconds = pace.now - lane.restedAt
+  const stopped = stillSeconds > overdueAfter(lane, pace)
+  const throughput = lane.spell && measureThroughput(lane.spell, pace)
+  const capacity = stopped ? 0 : (throughput?.value ?? Math.max(lane.capacity, meterRate(lane) || 0))
+  const arrivals = ongoingArrivals(curve, pace)
+  const lasting = rateOver(curve, pace.now - pace.hold, LASTING_SLAS * pace.scale, curve.polledSince) || 0
+  const line: Line = {
+    queued: stopped ? oldestOnly(facts) : listQueued(facts, pace),
+    done: capacity * Math.min(stillSeconds, commitInterval(lane, pace)),
+    capacityPerSecond: capacity,
+    arrivalsPerSecond: arrivals,
+  }
+  const likelyWaiting = waitingIn(line, 0)
+  const delay = capacity > 0 ? Math.max(likelyWaiting, (facts.backlog - line.done) / capacity) : waiting
+  const forecast: LaneForecast = {
+    id: facts.id,
+    lane,
+    curve,
+    backlog: facts.backlog,
+    waiting,
+    atLeast: facts.atLeast,
+    stillSeconds,
+    stopped,
+    throughput,
+    line,
+    lastingArrivals: Math.min(arrivals, lasting),
+    likelyWaiting,
+    material: stopped || delay > Math.max(pace.poll + pace.stale / 2, 0.05 * Math.min(pace.scale, 600)),
+    risk: 'clear',
+    trend: 'unknown',
+  }
+  if (pace.sla !== null) forecast.risk = (stopped ? stoppedRisk : movingRisk)(forecast, pace.sla, pace)
+  forecast.trend = trendOf(forecast, pace)
+  return forecast
+}
+
+/** Whether a stop has gone on longer than a deploy, as seen through commits, could explain. */
+export function outlastsDeploy(forecast: LaneForecast, pace: Pace): boolean {
+  const { lane, stillSeconds } = forecast
+  return stillSeconds > 1.1 * pace.patience + Math.max(2 * commitInterval(lane, pace), overdueAfter(lane, pace))
+}
+
+function stoppedRisk(forecast: LaneForecast, sla: number, pace: Pace): Risk {
+  const { lane, waiting } = forecast
+  if (outlastsDeploy(forecast, pace)) return waiting > sla ? 'breached' : 'likely'
+  // On average a consumer works on for half an interval after its last commit.
+  const left = sla - waiting + (lane.commits > 0 ? Math.max(0, lane.commitSeconds - pace.poll) / 2 : 0)
+  if (left < 0) return 'breached'
+  return left <= pace.notice + pace.stale / 2 ? 'likely' : 'possible'
+}
+
+function movingRisk(forecast: LaneForecast, sla: number, pace: Pace): Risk {
+  const { lane, line, throughput } = forecast
+  if (lane.rest === FIRST_SIGHT) return forecast.waiting - commitInterval(lane, pace) > sla ? 'breached' : 'unknown'
+  if (line.capacityPerSecond === 0) return lane.spell && forecast.waiting > sla ? 'breached' : 'unknown'
+  if (forecast.likelyWaiting > sla) return 'breached'
+  const lasting = { ...line, arrivalsPerSecond: forecast.lastingArrivals }
+  const breachIn = secondsUntilWait(lasting, sla)
+  if (breachIn > HOLD_HORIZON * sla) return forecast.atLeast ? 'unknown' : 'clear'
+  if (lane.spell && breachIn <= pace.notice + pace.poll + pace.stale / 2) return 'likely'
+  if (!throughput) return 'unknown'
+  const done = (line.done / throughput.value + pace.poll / 2) * throughput.hoped
+  const atBest = secondsUntilWait({ ...lasting, capacityPerSecond: throughput.hoped, done }, sla)
+  return atBest <= PAGE_HORIZON * sla ? 'likely' : 'possible'
+}
+
+function trendOf(forecast: LaneForecast, pace: Pace): Trend {
+  const { line, throughput } = forecast
+  if (forecast.stopped) return 'rising'
+  if (!forecast.material && forecast.lane.rest !== FIRST_SIGHT) return 'steady'
+  if (!throughput) return 'unknown'
+  const capacity = line.capacityPerSecond
+  const slope = forecast.atLeast
+    ? (line.arrivalsPerSecond - capacity) / capacity
+    : (waitingIn(line, pace.window / 2) - forecast.likelyWaiting) / (pace.window / 2)
+  if (Math.abs(slope) < 0.03) return 'steady'
+  return slope > 0 ? 'rising' : 'falling'
+}
+
+/** The arrival rate, less a single burst: that is already queued, and is no sign of more to come. */
+function ongoingArrivals(curve: Curve, pace: Pace): number {
+  const until = pace.now - pace.hold
+  const since = pace.watchedSince - pace.hold
+  const third = pace.window / 3
+  const mean = rateOver(curve, until, pace.window, since) || 0
+  const [a, b, c] = [0, 1, 2].map((back) => rateOver(curve, until - back * third, third, since))
+  const median = Math.max(Math.min(a ?? 0, b ?? 0), Math.min(Math.max(a ?? 0, b ?? 0), c ?? 0))
+  return median < mean / 1.5 && mean * pace.window > 30 ? median : mean
+}
+
+function oldestOnly(facts: LaneFacts): Queued[] {
+  return [
+    { ahead: 0, ageSeconds: facts.waiting },
+    { ahead: facts.backlog, ageSeconds: 0 },
+  ]
+}
+
+/** The ages of what is queued, as the fewest straight lines that stay within 1% of the oldest age. */
+export function listQueued(facts: LaneFacts, pace: Pace): Queued[] {
+  const { curve, lane, waiting } = facts
+  const head = headOf(lane)
+  const first = indexOfArrival(curve, head)
+  const stride = Math.ceil((size(curve) - first) / MOST_POINTS_READ)
+  const tolerance = waiting / 100
+  let corner: Queued = { ahead: 0, ageSeconds: waiting }
+  const queued = [corner]
+  let lastAhead = 0
+  let lastAge = waiting
+  let lowSlope = -Infinity
+  let highSlope = Infinity
+  for (let index = first; lastAge > 0 || lastAhead < lane.end - head; index += stride) {
+    const past = index >= size(curve)
+    const ahead = (past ? lane.end : Math.min(countOf(curve, index), lane.end)) - head
+    const age = past ? 0 : Math.min(Math.max(pace.now - pace.hold - timeOf(curve, index), 0), lastAge)
+    const slope = (age - corner.ageSeconds) / (ahead - corner.ahead)
+    if (slope < lowSlope || slope > highSlope) {
+      corner = { ahead: lastAhead, ageSeconds: lastAge }
+      queued.push(corner)
+      lowSlope = -Infinity
+      highSlope = Infinity
+    }
+    const run = ahead - corner.ahead
+    if (run > 0) lowSlope = Math.max(lowSlope, (age - tolerance - corner.ageSeconds) / run)
+    if (run > 0 || age + tolerance < corner.ageSeconds) {
+      highSlope = Math.min(highSlope, (age + tolerance - corner.ageSeconds) / run)
+    }
+    lastAhead = ahead
+    lastAge = age
+  }
+  queued.push({ ahead: lastAhead, ageSeconds: lastAge })
+  return queued
+}

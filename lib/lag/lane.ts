@@ -1,0 +1,169 @@
+import type { Arrival } from './curve.ts'
+import { addToMeter, clearMeter, createMeter, type Meter, meterRate, meterSeconds } from './meter.ts'
+import { isGap, type Pace } from './pace.ts'
+import { addBusyInterval, createSpell, measureThroughput, type Spell } from './spell.ts'
+
+/** One first-in, first-out line of messages and its consumer's progress: a group's partition, or a queue. */
+export interface Lane extends Meter {
+  /** The position of the first message not known to be processed. */
+  commit: number
+  end: number
+  seenAt: number
+  /** When the commit was last seen to move, or to have nothing left to do. */
+  restedAt: number
+  /** What `restedAt` was: only from one commit to the next is a whole interval. */
+  rest: typeof FIRST_SIGHT | typeof EMPTY | typeof COMMIT
+  endAtRest: number
+  /** How many commits have been seen, up to a few. */
+  commits: number
+  /** The usual time between commits, and how far it strays. Zero until learnt. */
+  commitSeconds: number
+  commitSpread: number
+  lastWasLate: boolean
+  /** The last measured capacity, or any faster drain since. */
+  capacity: number
+  spell: Spell | null
+  /** What is known of the message at a commit that does not move. */
+  stuck: Stuck | null
+}
+
+export interface Stuck {
+  /** The first position that holds a message to process. Markers and compacted records may precede it. */
+  position: number
+  /** Kept here because the history around it may be thinned. */
+  arrival: Arrival | null
+  /** `maybe-marker` is a motionless lag of one that could not be read. */
+  found: 'nothing-yet' | 'record' | 'markers-only' | 'aborted-only' | 'maybe-marker'
+  timestamp: number | null
+}
+
+export const FIRST_SIGHT = 0
+const EMPTY = 1
+const COMMIT = 2
+
+export function createLane(commit: number, end: number, now: number): Lane {
+  const { count, seconds, olderCount, olderSeconds } = createMeter()
+  return {
+    count,
+    seconds,
+    olderCount,
+    olderSeconds,
+    commit,
+    end,
+    seenAt: now,
+    restedAt: now,
+    rest: commit >= end ? EMPTY : FIRST_SIGHT,
+    endAtRest: end,
+    commits: 0,
+    commitSeconds: 0,
+    commitSpread: 0,
+    lastWasLate: false,
+    capacity: 0,
+    spell: null,
+    stuck: null,
+  }
+}
+
+/** Moves the commit without counting it as work: a reset, a purge, or whatever happened while nobody was watching. */
+export function jump(lane: Lane, commit: number, end: number, now: number): void {
+  clearMeter(lane)
+  lane.commit = commit
+  lane.end = lane.endAtRest = end
+  lane.seenAt = lane.restedAt = now
+  lane.rest = commit >= end ? EMPTY : FIRST_SIGHT
+  lane.spell = lane.stuck = null
+}
+
+export function observe(lane: Lane, commit: number, end: number, pace: Pace): void {
+  const { now } = pace
+  const blind = isGap(now - lane.seenAt, pace.poll)
+  // A commit that had work before the gap and has not moved was stopped all through it.
+  const stoppedThroughout = commit === lane.commit && headOf(lane) < lane.end
+  if (commit < lane.commit || (blind && !stoppedThroughout)) {
+    const { stuck } = lane
+    const unmoved = commit === lane.commit
+    jump(lane, commit, end, now)
+    if (unmoved) lane.stuck = stuck
+    return
+  }
+  if (now <= lane.seenAt) return
+  if (commit > lane.commit) observeCommit(lane, commit, end, pace)
+  else if (headOf(lane) >= end) observeEmpty(lane, end, pace)
+  lane.end = end
+  lane.seenAt = now
+}
+
+/** The position of the oldest message that is waiting. */
+export function headOf(lane: Lane): number {
+  return lane.stuck === null ? lane.commit : lane.stuck.position
+}
+
+export function observeEmpty(lane: Lane, end: number, pace: Pace): void {
+  addToMeter(lane, 0, pace.now - lane.restedAt, pace.window)
+  lane.restedAt = pace.now
+  lane.rest = EMPTY
+  lane.endAtRest = end
+  lane.spell = null
+}
+
+function observeCommit(lane: Lane, commit: number, end: number, pace: Pace): void {
+  const done = commit - lane.commit
+  const seconds = pace.now - lane.restedAt
+  const late = seconds > overdueAfter(lane, pace)
+  // One late commit ends a pause. Two in a row are the consumer's new pace.
+  const paused = late && !lane.lastWasLate
+  const whole = lane.rest === COMMIT
+  if (paused) clearMeter(lane)
+  else if (lane.rest !== FIRST_SIGHT) addToMeter(lane, done, seconds, pace.window)
+
+  // Behind: it has not finished even what was there a poll ago. Anything newer may just be in flight.
+  if (commit < lane.end) {
+    const busy = lane.spell !== null || commit < lane.endAtRest
+    lane.spell ??= createSpell(pace.now, lane.capacity)
+    if (busy && whole && !paused) {
+      addBusyInterval(lane.spell, done, seconds, pace)
+      lane.capacity = measureThroughput(lane.spell, pace)?.value ?? lane.capacity
+    }
+  } else {
+    lane.spell = null
+    if (meterSeconds(lane) >= pace.window / 2) lane.capacity = Math.max(lane.capacity, meterRate(lane))
+  }
+
+  learnCadence(lane, seconds, whole, late, pace)
+  lane.commit = commit
+  lane.restedAt = pace.now
+  lane.rest = COMMIT
+  lane.endAtRest = end
+  lane.stuck = null
+}
+
+function learnCadence(lane: Lane, seconds: number, whole: boolean, late: boolean, pace: Pace): void {
+  const usual = commitInterval(lane, pace)
+  const newPace = late && lane.lastWasLate
+  lane.lastWasLate = late
+  if (newPace) {
+    lane.commitSeconds = Math.min(seconds, 4 * usual)
+  } else if (whole && lane.commits === 0) {
+    lane.commitSeconds = seconds
+  } else if (!whole && seconds < usual) {
+    // Part of an interval says little of the whole, unless no more is ever seen.
+    lane.commitSeconds = usual + (seconds - usual) * 0.03
+  } else {
+    const error = Math.min(seconds, overdueAfter(lane, pace)) - usual
+    const gain = Math.max(1 / (lane.commits + 1), 0.15)
+    lane.commitSeconds = usual + error * gain
+    lane.commitSpread += (Math.abs(error) - lane.commitSpread) * 0.15
+  }
+  if (whole && lane.commits < 8) lane.commits++
+}
+
+/** Until it is learnt, the longest interval with which the SLA could still be watched. */
+export function commitInterval(lane: Lane, pace: Pace): number {
+  return lane.commitSeconds || Math.max(pace.poll, pace.stale / 2, Math.min(60, pace.scale / 4))
+}
+
+/** How long a commit may stand still, with work to do, before its consumer counts as stopped. */
+export function overdueAfter(lane: Lane, pace: Pace): number {
+  const usual = commitInterval(lane, pace)
+  return 1.1 * usual + Math.max(3 * lane.commitSpread, 1.5 * pace.poll, pace.stale, pace.patience / 4)
+}

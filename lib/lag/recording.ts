@@ -1,0 +1,193 @@
+import { z } from 'zod'
+import type { FlowPolicy } from './reading.ts'
+import type { LogSample, PartitionSample, QueueSample, Sample } from './sample.ts'
+
+/** One line of a recording: one sample of one flow. docs/replay.md describes the format. */
+export interface Recorded {
+  flow: string
+  sample: Sample
+  policy?: Pick<FlowPolicy, 'holdSeconds' | 'deadLettered'>
+}
+
+export class RecordingError extends Error {}
+
+export function printLine({ flow, sample, policy }: Recorded): string {
+  const { kind, atMs, consumers, problem, ...rest } = sample
+  const head = { time: new Date(atMs).toISOString(), flow, consumers, problem, ...policy }
+  const line = kind === 'log' ? { ...head, ...rest } : { ...head, queue: rest }
+  return JSON.stringify(line, (_, value) => (typeof value === 'bigint' ? String(value) : value))
+}
+
+/** Throws a `RecordingError` that names the field at fault. `time` is given back as it was written. */
+export function parseLine(text: string): Recorded & { time: string } {
+  const line = fields(parseJson(text), 'The line')
+  const { time, flow } = line
+  if (typeof flow !== 'string' || flow === '') throw mistake('flow', 'a name', flow)
+  if (typeof time !== 'string') throw mistake('time', A_TIME, time)
+  if ((line.partitions == null) === (line.queue == null)) {
+    throw new RecordingError('The line needs either "partitions" or "queue"')
+  }
+  const atMs = parseTime(time)
+  const consumers = count(line.consumers, 'consumers')
+  const sample = line.queue == null ? logSample(line, flow, atMs, consumers) : queueSample(line.queue, atMs, consumers)
+  if (Object.keys(line).length <= 4 && line.consumers !== undefined) return { time, flow, sample }
+  const { holdSeconds, deadLettered, problem } = extras(LINE_EXTRAS, line, '')
+  if (problem !== undefined) sample.problem = problem
+  if (sample.kind === 'log') Object.assign(sample, extras(LOG_EXTRAS, line, ''))
+  return { time, flow, sample, policy: { holdSeconds, deadLettered } }
+}
+
+type Fields = Record<string, unknown>
+
+const A_TIME = 'a time with its zone, such as 2027-01-01T00:00:10Z'
+const RFC_3339 = /^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d:?\d\d)$/
+const MOST_PARTITIONS = 1_000_000
+const LONG_NUMBER = /[:,[]\s*\d{16}/
+
+function parseJson(text: string): unknown {
+  try {
+    return LONG_NUMBER.test(text) ? JSON.parse(text, keepDigits) : JSON.parse(text)
+  } catch (error) {
+    throw new RecordingError(`Not JSON: ${(error as Error).message}`)
+  }
+}
+
+/** An offset may have more digits than a double holds. */
+function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
+  return typeof value === 'number' && value > Number.MAX_SAFE_INTEGER ? context?.source : value
+}
+
+function parseTime(text: string): number {
+  const atMs = RFC_3339.test(text) ? Date.parse(text) : Number.NaN
+  if (Number.isNaN(atMs)) throw mistake('time', A_TIME, text)
+  return atMs
+}
+
+// The fields of every line are checked by hand, since a schema would take longer than the engine does.
+
+function logSample(line: Fields, flow: string, atMs: number, consumers: number | null): LogSample {
+  if (!Array.isArray(line.partitions)) throw mistake('partitions', 'a list', line.partitions)
+  const partitions = line.partitions.map(partitionSample)
+  const ascending = partitions.every(({ id }, index) => id > (partitions[index - 1]?.id ?? -1))
+  if (!ascending && new Set(partitions.map(({ id }) => id)).size < partitions.length) {
+    throw new RecordingError('"partitions" lists the same id twice')
+  }
+  return { kind: 'log', atMs, consumers, logId: flow, partitions }
+}
+
+function partitionSample(value: unknown, index: number): PartitionSample {
+  try {
+    const given = fields(value, 'It')
+    const id = count(given.id, 'id')
+    if (id === null || id >= MOST_PARTITIONS) throw mistake('id', `a whole number below ${MOST_PARTITIONS}`, given.id)
+    if (given.end === undefined) throw mistake('end', AN_OFFSET, undefined)
+    if (given.committed === undefined) throw mistake('committed', AN_OFFSET, undefined)
+    const end = offset(given.end, 'end')
+    const partition = { id, end, committed: offset(given.committed, 'committed'), start: offset(given.start, 'start') }
+    const plain = (given.stable ?? given.backlog ?? given.problem ?? given.probe ?? given.landmarks) === undefined
+    return plain ? partition : { ...partition, ...extras(PARTITION_EXTRAS, given, '') }
+  } catch (error) {
+    throw error instanceof RecordingError ? new RecordingError(`partitions[${index}]: ${error.message}`) : error
+  }
+}
+
+function queueSample(value: unknown, atMs: number, consumers: number | null): QueueSample {
+  const given = fields(value, '"queue"')
+  if (given.ready === undefined) throw mistake('queue.ready', A_COUNT, undefined)
+  const sample: QueueSample = {
+    kind: 'queue',
+    atMs,
+    consumers,
+    ready: count(given.ready, 'queue.ready'),
+    unacked: given.unacked === undefined ? 0 : count(given.unacked, 'queue.unacked'),
+    published: count(given.published, 'queue.published'),
+    completed: count(given.completed, 'queue.completed'),
+  }
+  const plain = Object.keys(given).every((key) => key in sample)
+  return plain ? sample : { ...sample, ...extras(QUEUE_EXTRAS, given, 'queue.') }
+}
+
+function fields(value: unknown, name: string): Fields {
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Fields
+  throw new RecordingError(`${name} must be a JSON object`)
+}
+
+const AN_OFFSET = 'an offset or null'
+const A_COUNT = 'a whole number or null'
+const DIGITS = /^\d{1,19}$/
+
+/** Kafka and its exporters write -1 for no offset. */
+function offset(value: unknown, name: string): bigint | null {
+  if (typeof value === 'string' && DIGITS.test(value)) return BigInt(value)
+  if (typeof value === 'number' && Number.isSafeInteger(value) && value >= 0) return BigInt(value)
+  if (value == null || value === -1 || value === '-1') return null
+  throw mistake(name, AN_OFFSET, value)
+}
+
+function count(value: unknown, name: string): number | null {
+  if (value == null) return null
+  const number = typeof value === 'string' && DIGITS.test(value) ? Number(value) : value
+  if (typeof number === 'number' && Number.isSafeInteger(number) && number >= 0) return number
+  throw mistake(name, A_COUNT, value)
+}
+
+function mistake(name: string, expected: string, value: unknown): RecordingError {
+  if (value === undefined) return new RecordingError(`"${name}" is missing: expected ${expected}`)
+  const shown = typeof value === 'object' && value !== null ? 'an object or list' : JSON.stringify(value).slice(0, 60)
+  return new RecordingError(`"${name}" must be ${expected}, not ${shown}`)
+}
+
+function extras<Shape>(schema: z.ZodType<Shape>, given: Fields, prefix: string): Shape {
+  const result = schema.safeParse(given)
+  if (result.success) return result.data
+  const [issue] = result.error.issues
+  throw new RecordingError(`"${prefix}${issue?.path.join('.')}": ${issue?.message}`)
+}
+
+const amount = z.number().nonnegative()
+const anOffset = z.union([z.string().regex(DIGITS), z.int().nonnegative()]).transform(BigInt)
+
+const LINE_EXTRAS = z.object({ problem: z.string(), holdSeconds: amount, deadLettered: amount }).partial()
+
+const LOG_EXTRAS = z
+  .object({
+    logId: z.string(),
+    groupType: z.enum(['classic', 'consumer', 'share', 'streams']),
+    groupState: z.string(),
+    members: z.array(z.object({ id: z.string(), clientId: z.string(), host: z.string(), partitions: z.array(amount) })),
+    retentionMs: amount.nullable(),
+    compacted: z.boolean(),
+  })
+  .partial()
+
+const PARTITION_EXTRAS = z
+  .object({
+    stable: anOffset,
+    backlog: amount,
+    problem: z.string(),
+    probe: z.discriminatedUnion('found', [
+      z.object({ found: z.literal('record'), offset: anOffset, timestampMs: z.number() }),
+      z.object({ found: z.enum(['markers-only', 'aborted-only']), upTo: anOffset }),
+      z.object({ found: z.literal('unreadable'), reason: z.string() }),
+    ]),
+    landmarks: z.object({
+      origin: z.enum(['timestamps', 'polls']),
+      points: z.array(z.object({ atMs: amount, end: anOffset })),
+    }),
+  })
+  .partial()
+
+const QUEUE_EXTRAS = z
+  .object({
+    redelivered: amount,
+    headTimestampMs: amount,
+    prefetch: amount.nullable(),
+    messageTtlMs: amount.nullable(),
+    dropHeadLength: amount.nullable(),
+    deadLetters: z.boolean(),
+    alarm: z.string(),
+    backfill: z.array(
+      z.object({ atMs: amount, depth: amount, published: amount.nullable(), completed: amount.nullable() }),
+    ),
+  })
+  .partial()
