@@ -1,10 +1,25 @@
+import { acknowledgeAlert, acknowledgeAlerts, unacknowledgeAlert } from '../services/alerts/acknowledge.ts'
+import { getAlerting, updateAlerting } from '../services/alerts/alerting.ts'
+import { getAlert, listAlerts } from '../services/alerts/list.ts'
+import { createChannel, deleteChannel, updateChannel } from '../services/channels/change.ts'
+import { listChannelDeliveries, listChannels } from '../services/channels/list.ts'
+import { testChannel } from '../services/channels/test.ts'
 import { plannedDlqRoutes } from '../services/dlqs/planned.ts'
+import { listCapacity } from '../services/flows/capacity.ts'
 import { getFlow } from '../services/flows/get.ts'
 import { getFlowHistory } from '../services/flows/history.ts'
 import { listFlows } from '../services/flows/list.ts'
 import { restoreFlow, retireFlow } from '../services/flows/retire.ts'
+import { backtestRule } from '../services/rules/backtest.ts'
+import { createRule, createRules, deleteRule, updateRule } from '../services/rules/change.ts'
+import { exportRules } from '../services/rules/export.ts'
+import { getRule, listRules } from '../services/rules/list.ts'
+import { previewRule } from '../services/rules/preview.ts'
+import { suggestRules } from '../services/rules/suggest.ts'
 import type { Service } from '../services/service.ts'
 import { getSummary } from '../services/session/summary.ts'
+import { createSilence, endSilence } from '../services/silences/change.ts'
+import { listSilences, previewSilence } from '../services/silences/list.ts'
 import { createSource, deleteSource, updateSource } from '../services/sources/change.ts'
 import { listSources } from '../services/sources/list.ts'
 import { testSource, testStoredSource } from '../services/sources/test.ts'
@@ -25,6 +40,38 @@ export const routes = {
   'GET /flows/{id}/history': getFlowHistory,
   'PUT /flows/{id}/retired': retireFlow,
   'DELETE /flows/{id}/retired': restoreFlow,
+  'GET /capacity': listCapacity,
+
+  'GET /alerts': listAlerts,
+  'GET /alerts/{id}': getAlert,
+  'PUT /alerts/{id}/acknowledged': acknowledgeAlert,
+  'DELETE /alerts/{id}/acknowledged': unacknowledgeAlert,
+  'POST /acknowledgements': acknowledgeAlerts,
+  'GET /alerting': getAlerting,
+  'PUT /alerting': updateAlerting,
+
+  'GET /silences': listSilences,
+  'POST /silences': createSilence,
+  'DELETE /silences/{id}': endSilence,
+  'POST /silence-previews': previewSilence,
+
+  'GET /rules': listRules,
+  'POST /rules': createRule,
+  'GET /rules/{name}': getRule,
+  'PUT /rules/{name}': updateRule,
+  'DELETE /rules/{name}': deleteRule,
+  'POST /rule-batches': createRules,
+  'POST /rule-previews': previewRule,
+  'POST /rule-backtests': backtestRule,
+  'GET /rule-suggestions': suggestRules,
+  'POST /rule-exports': exportRules,
+
+  'GET /channels': listChannels,
+  'POST /channels': createChannel,
+  'PUT /channels/{name}': updateChannel,
+  'DELETE /channels/{name}': deleteChannel,
+  'POST /channels/{name}/tests': testChannel,
+  'GET /channels/{name}/deliveries': listChannelDeliveries,
 
   ...plannedDlqRoutes,
 } satisfies Record<`${'GET' | 'POST' | 'PUT' | 'DELETE'} /${string}`, Service>

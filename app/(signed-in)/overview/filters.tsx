@@ -4,7 +4,8 @@ import { clsx } from 'clsx'
 import { Archive, ChevronDown, ChevronUp } from 'lucide-react'
 import type { SetValues } from 'nuqs'
 import type { ReactNode } from 'react'
-import { SearchInput, Select } from '@/app/components/form.tsx'
+import { SearchInput } from '@/app/components/form.tsx'
+import { SourceSelect } from '@/app/components/source-select.tsx'
 import { FLOW_STATUS, type StatusLook } from '@/app/components/status.tsx'
 import { TONE_TEXT } from '@/app/components/tone.ts'
 import { useSummary } from '@/app/data/summary.ts'
@@ -21,7 +22,7 @@ export function Filters({
   query: OverviewQuery
   setQuery: SetValues<typeof overviewQuery>
 }): ReactNode {
-  const { flows, retiredFlows, sources } = useSummary()
+  const { flows, retiredFlows } = useSummary()
   const chips = [
     ...STATUSES.map((status) => ({ status, look: FLOW_STATUS[status], count: flows[status] })),
     { status: 'retired' as const, look: RETIRED, count: retiredFlows },
@@ -34,19 +35,7 @@ export function Filters({
         value={query.q}
         onChange={(event) => setQuery({ q: event.target.value, page: null }, { history: 'replace' })}
       />
-      {(sources.length > 1 || query.source) && (
-        <Select
-          aria-label="Source"
-          className="max-w-36 shrink-0"
-          value={query.source ?? ''}
-          onChange={(event) => setQuery({ source: event.target.value || null, page: null })}
-        >
-          <option value="">All sources</option>
-          {sources.map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
-        </Select>
-      )}
+      <SourceSelect value={query.source} onChange={(source) => setQuery({ source, page: null })} />
       <fieldset
         aria-label="Status"
         className="-m-1 flex min-w-0 gap-0.5 overflow-x-auto p-1 [scrollbar-width:none] max-md:basis-full md:ml-auto"

@@ -1,0 +1,24 @@
+import { createParser, type inferParserType, parseAsInteger, parseAsString } from 'nuqs/server'
+import { pageInput } from '@/app/data/paging.ts'
+import type { RouteInput } from '@/lib/api/published.ts'
+
+export const PAGE_SIZE = 50
+
+const factor = createParser({
+  parse: (text) => (Number(text) > 0 && Number(text) <= 1000 ? Number(text) : null),
+  serialize: String,
+})
+
+export const capacityQuery = {
+  factor: factor.withDefault(3),
+  source: parseAsString,
+  page: parseAsInteger.withDefault(1),
+}
+
+export function capacityInput({
+  factor,
+  source,
+  page,
+}: inferParserType<typeof capacityQuery>): RouteInput<'GET /capacity'> {
+  return { factor, source: source ?? undefined, ...pageInput(page, PAGE_SIZE) }
+}

@@ -1,0 +1,214 @@
+'use client'
+
+import { type ReactNode, useState } from 'react'
+import {
+  Area,
+  CartesianGrid,
+  ComposedChart,
+  Line,
+  type MouseHandlerDataParam,
+  ReferenceArea,
+  Tooltip,
+  usePlotArea,
+  XAxis,
+  YAxis,
+} from 'recharts'
+import { Unknown } from '@/app/components/figure.tsx'
+import { useZone } from '@/app/data/zone.tsx'
+import { timeTicks } from './axes.ts'
+
+/** A series is absent from a row that it does not reach, and null where it is unknown. */
+export type ChartRow = { atMs: number; values: Record<string, Span | null> }
+
+export interface Span {
+  value: number
+  low: number
+  high: number
+}
+
+export interface Series {
+  key: string
+  label: string
+  color: string
+  look: 'area' | 'line' | 'dashed'
+}
+
+export interface TimeChartProps {
+  title: string
+  rows: ChartRow[]
+  series: Series[]
+  fromMs: number
+  toMs: number
+  ticks: number[]
+  format(value: number): string
+  formatTick?(value: number): string
+  height: number
+  /** What else to say of a moment, such as the alerts that were firing. */
+  notesAt(atMs: number): string[]
+  onZoom(fromMs: number, toMs: number): void
+  /** Reference lines and marks. */
+  children?: ReactNode
+}
+
+const TICK = { fill: 'var(--faint)', fontSize: 11 }
+
+/** The cursor follows the moment, not the index, as charts differ in how far ahead they reach. */
+function sameMoment(ticks: readonly { value: unknown }[], { activeLabel }: MouseHandlerDataParam): number {
+  return ticks.findIndex(({ value }) => Number(value) === Number(activeLabel))
+}
+
+export function TimeChart(props: TimeChartProps): ReactNode {
+  const { title, rows, series, fromMs, toMs, ticks, format, formatTick = format, height, onZoom, children } = props
+  const zone = useZone()
+  const [drag, setDrag] = useState<[startMs: number, endMs: number] | null>(null)
+  const time = timeTicks(fromMs, toMs, zone.name === 'UTC')
+
+  function release(): void {
+    if (drag && drag[0] !== drag[1]) onZoom(Math.min(...drag), Math.max(...drag))
+    setDrag(null)
+  }
+
+  return (
+    <figure aria-label={title} className="min-w-0">
+      <figcaption className="mb-1 flex flex-wrap items-center gap-x-3">
+        <span className="mr-auto font-medium">{title}</span>
+        {series.length > 1 &&
+          series.map((one) => (
+            <span key={one.key} className="flex items-center gap-1.5 text-muted text-xs">
+              <Swatch series={one} />
+              {one.label}
+            </span>
+          ))}
+      </figcaption>
+      <div style={{ height }} className="select-none tabular-nums [&_:focus:not(:focus-visible)]:outline-none">
+        <ComposedChart
+          responsive
+          width="100%"
+          height={height}
+          data={rows}
+          aria-label={`${title} over time. The arrow keys step through it`}
+          syncId="flow"
+          syncMethod={sameMoment}
+          margin={{ top: 16, right: 8, bottom: 0, left: 0 }}
+          style={{ cursor: 'crosshair' }}
+          onMouseDown={({ activeLabel }) => activeLabel && setDrag([Number(activeLabel), Number(activeLabel)])}
+          onMouseMove={({ activeLabel }) => activeLabel && setDrag((held) => held && [held[0], Number(activeLabel)])}
+          onMouseUp={release}
+          onMouseLeave={release}
+        >
+          <CartesianGrid vertical={false} stroke="var(--line)" />
+          <XAxis
+            dataKey="atMs"
+            type="number"
+            domain={[fromMs, toMs]}
+            allowDataOverflow
+            ticks={time.ticks}
+            tickFormatter={(atMs: number) => zone.format(atMs, time.style)}
+            minTickGap={24}
+            tick={TICK}
+            tickLine={false}
+            stroke="var(--line-strong)"
+            height={24}
+          />
+          <YAxis
+            domain={[0, ticks.at(-1) ?? 1]}
+            allowDataOverflow
+            ticks={ticks}
+            interval={0}
+            tickFormatter={(value: number) => formatTick(value).replaceAll(' ', '\u00a0')}
+            tick={TICK}
+            tickLine={false}
+            axisLine={false}
+            width={58}
+          />
+          {series.map((one) => (
+            <SeriesShapes key={one.key} series={one} />
+          ))}
+          {children}
+          {drag && <ReferenceArea x1={drag[0]} x2={drag[1]} fill="var(--accent)" fillOpacity={0.15} />}
+          {rows.every(({ values }) => Object.values(values).every((span) => span === null)) && <NothingKnown />}
+          <Tooltip
+            isAnimationActive={false}
+            filterNull={false}
+            cursor={{ stroke: 'var(--faint)' }}
+            position={{ y: 16 }}
+            content={({ active, label }) =>
+              active && <Readout {...props} row={rows.find(({ atMs }) => atMs === label)} />
+            }
+          />
+        </ComposedChart>
+      </div>
+    </figure>
+  )
+}
+
+function SeriesShapes({ series: { key, color, look } }: { series: Series }): ReactNode {
+  const value = ({ values }: ChartRow): number | null => values[key]?.value ?? null
+  const band = ({ values }: ChartRow): [number, number] | null => {
+    const span = values[key]
+    return span ? [look === 'area' ? 0 : span.low, span.high] : null
+  }
+  return (
+    <>
+      <Area dataKey={band} stroke="none" fill={color} fillOpacity={0.12} activeDot={false} isAnimationActive={false} />
+      <Line
+        dataKey={value}
+        className={`series-${key}`}
+        stroke={color}
+        strokeWidth={1.75}
+        strokeLinecap="round"
+        strokeDasharray={look === 'dashed' ? '4 5' : undefined}
+        dot={false}
+        activeDot={{ r: 3.5, stroke: 'var(--surface)' }}
+        isAnimationActive={false}
+      />
+    </>
+  )
+}
+
+function NothingKnown(): ReactNode {
+  const area = usePlotArea()
+  return (
+    area && (
+      <text x={area.x + area.width / 2} y={area.y + area.height * 0.4} textAnchor="middle" fill="var(--faint)">
+        Nothing is known of this range
+      </text>
+    )
+  )
+}
+
+function Swatch({ series }: { series: Series }): ReactNode {
+  const style = { borderColor: series.color, borderStyle: series.look === 'dashed' ? 'dashed' : 'solid' }
+  return <span className="w-3.5 shrink-0 border-0 border-t-2" style={style} />
+}
+
+function Readout({ row, series, format, notesAt }: TimeChartProps & { row?: ChartRow }): ReactNode {
+  const zone = useZone()
+  if (!row) return null
+  return (
+    <div className="flex max-w-64 flex-col gap-0.5 rounded-md border border-line-strong/70 bg-surface px-2.5 py-1.5 text-xs shadow-lg">
+      <p className="text-faint">{zone.format(row.atMs)}</p>
+      {series.map((one) => {
+        const span = row.values[one.key]
+        if (span === undefined) return null
+        return (
+          <p key={one.key} className="flex flex-wrap items-center gap-x-1.5">
+            <Swatch series={one} />
+            <span className="mr-auto pr-2 text-muted">{one.label}</span>
+            {span ? <b className="font-semibold">{format(span.value)}</b> : <Unknown />}
+            {span && format(span.low) !== format(span.high) && (
+              <span className="basis-full text-right text-faint">
+                {format(span.low)} to {format(span.high)}
+              </span>
+            )}
+          </p>
+        )
+      })}
+      {notesAt(row.atMs).map((note) => (
+        <p key={note} className="font-medium">
+          {note}
+        </p>
+      ))}
+    </div>
+  )
+}

@@ -1,0 +1,96 @@
+'use client'
+
+import { clsx } from 'clsx'
+import { useQueryStates } from 'nuqs'
+import { type ReactNode, use, useMemo } from 'react'
+import { Card } from '@/app/components/card.tsx'
+import { ErrorBox } from '@/app/components/notice.tsx'
+import { RefreshMs, useLive } from '@/app/data/live.ts'
+import type { Seed } from '@/app/data/load.ts'
+import { useZone } from '@/app/data/zone.tsx'
+import { ApiError } from '@/lib/api/client.ts'
+import { formatCount, formatRate } from '@/lib/lag/words.ts'
+import type { FlowDetailView } from '@/lib/services/flows/view.ts'
+import { valueTicks } from './axes.ts'
+import { pastRows, peakOf } from './chart-rows.ts'
+import { rangeQuery } from './query.ts'
+import { fixedRange, RangePicker } from './range-picker.tsx'
+import { type Series, TimeChart } from './time-chart.tsx'
+import { WaitingChart } from './waiting-chart.tsx'
+import { useWhatIf, WhatIfPanel } from './what-if.tsx'
+
+const RATES: Series[] = [
+  { key: 'arrivals', label: 'Arrivals', color: 'var(--series-2)', look: 'line' },
+  { key: 'drain', label: 'Drain', color: 'var(--series-1)', look: 'line' },
+]
+
+const BACKLOG: Series[] = [{ key: 'backlog', label: 'Backlog', color: 'var(--series-1)', look: 'area' }]
+
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
+
+export function Timeline({ flow, seed }: { flow: FlowDetailView; seed: Seed<'GET /flows/{id}/history'> }): ReactNode {
+  const zone = useZone()
+  const refreshMs = use(RefreshMs)
+  const [range, setRange] = useQueryStates(rangeQuery, { history: 'push' })
+  const live = range.to === 'now'
+  // A chart of a week gains a point every half hour, and need not be fetched every few seconds.
+  const history = useLive(
+    seed,
+    { id: flow.id, ...range },
+    {
+      everyMs: (latest) => live && Math.max(refreshMs, (latest?.stepSeconds ?? 0) * 500),
+    },
+  )
+  const rows = useMemo(() => pastRows(history.data), [history.data])
+  const whatIf = useWhatIf()
+  const reading = { ...flow.reading, partitions: flow.partitions }
+  const [fromMs, toMs] = [Date.parse(history.data.from), Date.parse(history.data.to)]
+  const shared = {
+    rows,
+    fromMs,
+    toMs,
+    notesAt: (): string[] => [],
+    onZoom(startMs: number, endMs: number): void {
+      if (startMs < toMs) void setRange(fixedRange(startMs, Math.min(endMs, toMs)))
+    },
+  }
+  const badRange = history.error instanceof ApiError && history.error.problem.code === 'invalid'
+  const shown = live
+    ? 'Live'
+    : `${zone.format(fromMs, 'day')} ${zone.format(fromMs, 'second')} to ${zone.format(toMs, 'day')} ${zone.format(toMs, 'second')}`
+  return (
+    <div className="grid items-start gap-4 xl:grid-cols-[minmax(0,1fr)_19rem] xl:items-stretch">
+      <Card
+        title="Over time"
+        description={<span suppressHydrationWarning>{`${shown}, in ${zone.name}. Drag to zoom.`}</span>}
+        actions={<RangePicker flowId={flow.id} range={range} fromMs={fromMs} toMs={toMs} onRange={setRange} />}
+      >
+        <div className={clsx('grid gap-x-6 gap-y-4 md:grid-cols-2', history.outdated && '[&_svg]:opacity-50')}>
+          <div className="col-span-full flex min-w-0 flex-col gap-3">
+            {badRange && <ErrorBox error={history.error} />}
+            <WaitingChart {...shared} reading={reading} live={live} whatIf={whatIf.given} />
+          </div>
+          <TimeChart
+            {...shared}
+            title="Arrivals against drain"
+            height={160}
+            series={RATES}
+            ticks={valueTicks(peakOf(rows, 'arrivals', 'drain'), 'amount')}
+            format={formatRate}
+            formatTick={(value) => `${COMPACT.format(value)}/s`}
+          />
+          <TimeChart
+            {...shared}
+            title="Backlog"
+            height={160}
+            series={BACKLOG}
+            ticks={valueTicks(peakOf(rows, 'backlog'), 'amount')}
+            format={formatCount}
+            formatTick={COMPACT.format}
+          />
+        </div>
+      </Card>
+      <WhatIfPanel reading={reading} whatIf={whatIf} />
+    </div>
+  )
+}

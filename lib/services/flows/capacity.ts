@@ -1,0 +1,82 @@
+import { z } from 'zod'
+import { type FlowPlan, planFlow } from '../../lag/capacity.ts'
+import { valueOrNull } from '../../lag/figure.ts'
+import {
+  HEADROOM_VERDICTS,
+  type Headroom,
+  type HeadroomVerdict,
+  headroomOf,
+  judgeHeadroom,
+} from '../../lag/headroom.ts'
+import { flowName } from '../../lag/name.ts'
+import type { Snapshot } from '../../store/snapshots.ts'
+import { pageOf, paginate, paging } from '../page.ts'
+import { defineService } from '../service.ts'
+import { type CurrentFlow, currentFlows } from './list.ts'
+import { currentReading } from './present.ts'
+
+const value = z.number().nullable()
+
+const capacityView = z.object({
+  id: z.string(),
+  source: z.string(),
+  name: z.string(),
+  consumers: value,
+  arrivalsPerSecond: value.describe('At present, before `factor`'),
+  verdict: z.enum(HEADROOM_VERDICTS),
+  headroom: value.describe('How many times the present arrivals the present consumers can take'),
+  plan: z.custom<FlowPlan>().describe('The consumers needed at `factor` times the arrivals, or why that is unknown'),
+})
+
+export type CapacityView = z.infer<typeof capacityView>
+
+/** Ranking needs every flow's reading, so it is worked out once a poll rather than once a request. */
+const headrooms = new WeakMap<Snapshot, Map<string, Headroom>>()
+
+function headroomFor({ snapshot, flow, blind }: CurrentFlow): Headroom {
+  if (blind) return null
+  let ofSource = headrooms.get(snapshot)
+  if (!ofSource) {
+    ofSource = new Map(snapshot.head.flows.map((entry) => [entry.id, headroomOf(snapshot.detail(entry).reading)]))
+    headrooms.set(snapshot, ofSource)
+  }
+  return ofSource.get(flow.id) ?? null
+}
+
+export const listCapacity = defineService({
+  summary: 'Rank flows by their headroom, with the consumers that each needs at some multiple of its traffic',
+  role: 'viewer',
+  input: z.object({
+    ...paging,
+    factor: z.coerce.number<number | string>().positive().max(1000).default(1).describe('Multiplies arrivals'),
+    source: z.string().optional(),
+  }),
+  output: pageOf(capacityView).extend({ verdicts: z.record(z.enum(HEADROOM_VERDICTS), z.number()) }),
+  async run(context, input) {
+    const verdicts = Object.fromEntries(HEADROOM_VERDICTS.map((name) => [name, 0])) as Record<HeadroomVerdict, number>
+    const ranked = (await currentFlows(context, input.source))
+      // A retry tier is slow on purpose, and its traffic follows failures rather than demand.
+      .filter(({ flow }) => !flow.retired && !flow.tier)
+      .map((found) => {
+        const headroom = headroomFor(found)
+        const verdict = judgeHeadroom(headroom, input.factor)
+        verdicts[verdict]++
+        return { found, verdict, order: HEADROOM_VERDICTS.indexOf(verdict), times: headroom?.times ?? null }
+      })
+      .sort((a, b) => a.order - b.order || (a.times ?? 0) - (b.times ?? 0))
+    const page = paginate(ranked, input, ({ found, verdict, times }): CapacityView => {
+      const reading = currentReading(found, found.blind)
+      return {
+        id: found.flow.id,
+        source: found.snapshot.head.source,
+        name: flowName(found.flow.address),
+        consumers: reading.consumers,
+        arrivalsPerSecond: valueOrNull(reading.figures.arrivalsPerSecond),
+        verdict,
+        headroom: times,
+        plan: planFlow(reading, { arrivalsFactor: input.factor }),
+      }
+    })
+    return { ...page, verdicts }
+  },
+})
