@@ -1,6 +1,10 @@
 import type { FlowPattern } from '../config/pattern.ts'
+import type { DlqAddress } from '../dead-letters/message.ts'
+import { flowName } from '../lag/name.ts'
 import type { Diagnosis } from '../lag/reading.ts'
+import type { FlowAddress } from '../lag/sample.ts'
 import type { Alert, AlertKind } from './alert.ts'
+import type { DlqWatch } from './dlq.ts'
 import type { Mute } from './mute.ts'
 
 /** What an alert is about. */
@@ -10,6 +14,19 @@ export interface Subject {
   id: string
   name: string
   names: FlowPattern & { source: string }
+}
+
+export function flowSubject(source: string, { id, address }: { id: string; address: FlowAddress }): Subject {
+  return { type: 'flow', id, name: flowName(address), names: { source, ...address } }
+}
+
+export function dlqSubject(source: string, { id, address }: { id: string; address: DlqAddress }): Subject {
+  return {
+    type: 'dlq',
+    id,
+    name: 'topic' in address ? address.topic : flowName(address),
+    names: { source, ...address },
+  }
 }
 
 /** What a person needs beside an alert's state. It is kept as last seen while the condition held. */
@@ -23,6 +40,7 @@ export interface Circumstances {
   breachAtMs: number | null
   /** Keys for what it has to say. A thread speaks again only when it meets a new one. */
   news: string[]
+  watch?: DlqWatch
 }
 
 /** An alert with all that is stored about it. */
@@ -60,11 +78,6 @@ export function mostTellingFirst({ alert: a }: TrackedAlert, { alert: b }: Track
     Number(a.state !== 'firing') - Number(b.state !== 'firing') ||
     KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind)
   )
-}
-
-/** Whether it has fired and not yet resolved. */
-export function isActive({ state }: Alert): boolean {
-  return state === 'firing' || state === 'recovering'
 }
 
 /** The kinds that exist only because a rule asks for them. */

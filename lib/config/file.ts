@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { alerting } from './alerting.ts'
 import { channel } from './channel.ts'
 import { duration } from './duration.ts'
 import { httpUrl } from './fields.ts'
@@ -26,6 +27,7 @@ export const configFile = z.strictObject(
     sources: named(source),
     rules: named(rule),
     channels: named(channel),
+    alerting: alerting.optional(),
   },
   {
     error: (issue) => (issue.code === 'invalid_type' ? 'Expected keys such as sources, rules and channels' : undefined),

@@ -13,6 +13,7 @@ import {
 import { writeSettings } from '../store/settings.ts'
 import { forgetSource } from '../store/snapshots.ts'
 import type { Store } from '../store/store.ts'
+import { applyAlerting } from './alerts/apply.ts'
 
 /**
  * Makes the store say what the config file says, all of it or none. Web and worker then read one place, whether a
@@ -26,6 +27,7 @@ export function applyConfig(store: Store, { config, refuse }: LoadedConfig, ownU
       ...(await replaceDeclared(sealed, 'source', config.sources, nowMs)),
       ...(await replaceDeclared(sealed, 'channel', config.channels, nowMs)),
       ...(await replaceDeclared(sealed, 'rule', config.rules, nowMs)),
+      ...(await applyAlerting(sealed, config, nowMs)),
     ]
     if (mistakes.length) throw refuse(mistakes)
     await writeSettings(db, {

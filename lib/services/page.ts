@@ -31,3 +31,14 @@ export function paginate<Row, Item>(
   const to = from + limit
   return { items: rows.slice(from, to).map(view), total: rows.length, nextCursor: to < rows.length ? String(to) : null }
 }
+
+/** The rows to read for one page of a list kept in the store. */
+export function windowOf({ limit, cursor }: { limit: number; cursor?: string }): { skip: number; take: number } {
+  return { skip: Number(cursor ?? 0), take: limit }
+}
+
+/** The page whose items were read at `windowOf(input)`. */
+export function pageAt<Item>(input: { limit: number; cursor?: string }, items: Item[], total: number): Page<Item> {
+  const { skip, take } = windowOf(input)
+  return { items, total, nextCursor: skip + take < total ? String(skip + take) : null }
+}

@@ -130,3 +130,9 @@ export async function forgetSource(tx: Db, source: string): Promise<void> {
   await tx.checkpoint.deleteMany({ where: { source } })
   await tx.pollDuration.deleteMany({ where: { source } })
 }
+
+/** When each source was last polled, blind or not. */
+export async function readPollTimes(db: Db): Promise<Map<string, number>> {
+  const rows = await db.snapshot.findMany({ select: { source: true, version: true } })
+  return new Map(rows.map(({ source, version }) => [source, version]))
+}

@@ -1,0 +1,43 @@
+import type { BatchShape } from '../alerts/batches.ts'
+import type { Notice } from '../alerts/notice.ts'
+
+/** All that the rest of Lagwise knows about one kind of channel. */
+export interface ChannelDriver<Settings> extends BatchShape {
+  /** The least time between two messages. */
+  gapMs: number
+  /** Never shown again once stored. */
+  secrets: (keyof Settings & string)[]
+  /** Where the secrets are sent. A change to one of these needs the secrets again. */
+  address: (keyof Settings & string)[]
+  /** Its receiver keeps an alert open until told otherwise, so a test has to be resolved. */
+  staysOpen?: true
+  /** Its receiver forgets an alert that is not sent again. */
+  leases?: true
+  /** The hosts or addresses that it sends to, with no secret. */
+  target(settings: Settings): string
+  /** Never throws. */
+  send(settings: Settings, message: Message, signal: AbortSignal): Promise<Outcome>
+}
+
+export interface Message {
+  /** The same on every attempt. */
+  id: string
+  channel: string
+  /** All resolved, or none; and one for each thread. */
+  notices: [Notice, ...Notice[]]
+  publicUrl: string
+  nowMs: number
+}
+
+/** `detail` is shown in the delivery log, so it never holds a secret. */
+export type Outcome =
+  /** `withheld` had nothing to send, and so says nothing of the receiver. */
+  | { result: 'sent' | 'withheld' | 'failed'; detail: string }
+  | {
+      result: 'retry'
+      detail: string
+      /** Set when the receiver asked for a pause, which then holds for all of its messages. 0 leaves its length to us. */
+      pauseMs?: number
+    }
+
+export const SEND_TIMEOUT_MS = 15_000

@@ -1,0 +1,86 @@
+import { Socket } from 'node:net'
+import { createTransport } from 'nodemailer'
+import type { ChannelSettings } from '../config/channel.ts'
+import { type ChannelDriver, type Message, type Outcome, SEND_TIMEOUT_MS } from './channel.ts'
+import { unreachable } from './http.ts'
+import { clip, letterOf } from './text.ts'
+
+type Settings = ChannelSettings<'email'>
+
+export const email: ChannelDriver<Settings> = {
+  capacity: 2000,
+  gapMs: 0,
+  secrets: ['password'],
+  address: ['host', 'port', 'tls', 'ca'],
+  target: ({ to }) => to.join(', '),
+  async send(settings, message, signal) {
+    const { host, port, ca, username, password, from, to, tls = port === 465 ? 'implicit' : 'starttls' } = settings
+    // Nodemailer takes no signal, so it is given a socket that does.
+    const socket = new Socket({ signal: AbortSignal.any([signal, AbortSignal.timeout(2 * SEND_TIMEOUT_MS)]) })
+    socket.on('error', () => {})
+    const transport = createTransport({
+      host,
+      port,
+      socket,
+      secure: tls === 'implicit',
+      requireTLS: tls === 'starttls',
+      ignoreTLS: tls === 'none',
+      tls: { ca },
+      auth: username ? { user: username, pass: password } : undefined,
+      connectionTimeout: SEND_TIMEOUT_MS,
+      greetingTimeout: SEND_TIMEOUT_MS,
+    })
+    try {
+      const { rejected } = await transport.sendMail({ from, to, ...mailOf(message) })
+      const refused = rejected?.length ? ` It refused ${rejected.join(', ')}.` : ''
+      return { result: 'sent', detail: `${host} accepted the message.${refused}` }
+    } catch (error) {
+      return classify(error as SmtpError, `${host}:${port}`)
+    } finally {
+      socket.destroy()
+    }
+  },
+}
+
+function mailOf(message: Message): object {
+  const { headline, parts } = letterOf(message)
+  const paragraphs = parts.map(({ lines, links }) =>
+    [...lines, ...links.map(({ label, url }) => `${label}: ${url}`)].join('\n'),
+  )
+  // Mail clients thread by this, so an incident's page, reminders and end stay together.
+  const thread = `<${message.notices[0].key}@lagwise.invalid>`
+  return {
+    subject: clip(`[Lagwise] ${headline}`, 200),
+    text: `${[headline, ...paragraphs].join('\n\n')}\n`,
+    messageId: `<${message.id}@lagwise.invalid>`,
+    references: thread,
+    headers: { 'Auto-Submitted': 'auto-generated' },
+  }
+}
+
+interface SmtpError extends Error {
+  code?: string
+  command?: string
+  responseCode?: number
+}
+
+const REFUSED: Record<string, string> = {
+  EAUTH: 'the username or password',
+  EENVELOPE: 'the sender or the recipients',
+  ETLS: 'STARTTLS. If it has no TLS, set `tls: none`',
+}
+
+function classify(error: SmtpError, address: string): Outcome {
+  const { code = '', responseCode, message } = error
+  // Nodemailer overwrites the system's code with its own, and leaves it in the message.
+  const cause = { code: /\bE[A-Z_]{4,}\b/.exec(message)?.[0] }
+  if (!responseCode && /certificate/i.test(message)) {
+    return {
+      result: 'retry',
+      detail: `The certificate at ${address} was not accepted. Check its name, or give its authority under \`ca\`.`,
+    }
+  }
+  if (!responseCode) return unreachable(Object.assign(error, { cause }), address)
+  const detail = `${address} answered ${responseCode} and refused ${REFUSED[code] ?? 'the message'}.`
+  return { result: responseCode >= 500 ? 'failed' : 'retry', detail }
+}

@@ -1,0 +1,77 @@
+import { z } from 'zod'
+import { channelsFor, channelsNamedBy } from '../../alerts/routing.ts'
+import { driverOf, settingsOf } from '../../channels/drivers.ts'
+import { channelKindOf } from '../../config/channel.ts'
+import { readRouting } from '../../store/alert-routing.ts'
+import { readChannelHealth } from '../../store/channel-health.ts'
+import { type Declared, listDeclared } from '../../store/declarations.ts'
+import { type Delivery, listDeliveries } from '../../store/outbox.ts'
+import { requireDeclared } from '../declare.ts'
+import { pageAt, pageOf, paginate, paging, windowOf } from '../page.ts'
+import { type Context, defineService, timeOf } from '../service.ts'
+import { type ChannelView, channelView, type DeliveryView, deliveryView } from './view.ts'
+
+export async function channelPresenter({ store }: Context): Promise<(channel: Declared<'channel'>) => ChannelView> {
+  const routing = await readRouting(store)
+  const healthOf = await readChannelHealth(store.db)
+  const byDefault = [...channelsFor(routing, null, 'critical'), ...channelsFor(routing, null, 'warning')]
+  return (channel) => {
+    const { name, origin } = channel
+    const { secrets, target } = driverOf(channel)
+    const settings = Object.entries(settingsOf(channel))
+    const health = healthOf.get(name)
+    return {
+      name,
+      kind: channelKindOf(channel),
+      origin,
+      target: target(settingsOf(channel)),
+      settings: Object.fromEntries(settings.filter(([key]) => !secrets.includes(key))),
+      secrets: settings.map(([key]) => key).filter((key) => secrets.includes(key)),
+      status: !health ? 'unused' : health.problem ? 'failing' : 'ok',
+      problem: health?.problem ?? null,
+      failingSince: timeOf(health?.failingSinceMs ?? null),
+      lastSentAt: timeOf(health?.lastSentAtMs ?? null),
+      rules: [...routing.rules.values()]
+        .filter(({ notify }) => channelsNamedBy(notify).includes(name))
+        .map((rule) => rule.name),
+      inDefaultRoute: byDefault.includes(name),
+    }
+  }
+}
+
+export const listChannels = defineService({
+  summary: 'List channels and how each is doing',
+  role: 'viewer',
+  input: z.object(paging),
+  output: pageOf(channelView),
+  run: async (context, input) =>
+    paginate(await listDeclared(context.store, 'channel'), input, await channelPresenter(context)),
+})
+
+export function presentDelivery(delivery: Delivery): DeliveryView {
+  const { id, channel, summary, count, state, attempts, detail } = delivery
+  return {
+    id,
+    channel,
+    summary,
+    alerts: count,
+    state,
+    attempts,
+    createdAt: timeOf(delivery.createdAtMs),
+    lastAttemptAt: timeOf(delivery.lastAttemptAtMs),
+    nextAttemptAt: timeOf(delivery.nextAttemptAtMs),
+    detail,
+  }
+}
+
+export const listChannelDeliveries = defineService({
+  summary: "A channel's messages of the last 30 days, newest first",
+  role: 'viewer',
+  input: z.object({ name: z.string(), ...paging }),
+  output: pageOf(deliveryView),
+  async run({ store }, input) {
+    await requireDeclared(store, 'channel', input.name)
+    const { deliveries, total } = await listDeliveries(store.db, input.name, windowOf(input))
+    return pageAt(input, deliveries.map(presentDelivery), total)
+  },
+})

@@ -1,0 +1,47 @@
+import { z } from 'zod'
+import { coveringRule, ruleTies } from '../../alerts/rules.ts'
+import { durationSeconds } from '../../config/duration.ts'
+import { type Declared, listDeclared } from '../../store/declarations.ts'
+import { requireDeclared } from '../declare.ts'
+import { currentFlows } from '../flows/list.ts'
+import { pageOf, paginate, paging } from '../page.ts'
+import { type Context, defineService } from '../service.ts'
+import { type RuleView, ruleView } from './view.ts'
+
+async function presenter(context: Context, rules: Declared<'rule'>[]): Promise<(rule: Declared<'rule'>) => RuleView> {
+  const ties = ruleTies(rules)
+  // Worked out afresh and not read from the last poll, so that a rule shows its flows as soon as it is saved.
+  const covered = Map.groupBy(
+    (await currentFlows(context)).filter(({ flow }) => !flow.retired),
+    ({ snapshot, flow }) => coveringRule(rules, { source: snapshot.head.source, ...flow.address })?.name,
+  )
+  return (rule) => ({
+    ...rule,
+    slaSeconds: durationSeconds(rule.sla),
+    flows: covered.get(rule.name)?.length ?? 0,
+    ties: ties.filter(({ winner, loser }) => winner === rule.name || loser === rule.name).map(({ reason }) => reason),
+  })
+}
+
+export async function presentRule(context: Context, rule: Declared<'rule'>): Promise<RuleView> {
+  return (await presenter(context, await listDeclared(context.store, 'rule')))(rule)
+}
+
+export const listRules = defineService({
+  summary: 'List rules by name',
+  role: 'viewer',
+  input: z.object(paging),
+  output: pageOf(ruleView),
+  async run(context, input) {
+    const rules = await listDeclared(context.store, 'rule')
+    return paginate(rules, input, await presenter(context, rules))
+  },
+})
+
+export const getRule = defineService({
+  summary: 'One rule',
+  role: 'viewer',
+  input: z.object({ name: z.string() }),
+  output: ruleView,
+  run: async (context, { name }) => presentRule(context, await requireDeclared(context.store, 'rule', name)),
+})

@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto'
+import { z } from 'zod'
+import type { Silence } from '../../alerts/mute.ts'
+import { duration, durationSeconds } from '../../config/duration.ts'
+import { silenceMatch } from '../../config/silence.ts'
+import { UserError } from '../../errors.ts'
+import { findSilence, putSilence } from '../../store/silences.ts'
+import { defineService } from '../service.ts'
+import { presentSilence } from './list.ts'
+import { silenceView } from './view.ts'
+
+const moment = z.iso.datetime({ offset: true })
+
+export const createSilence = defineService({
+  summary: 'Send nothing new about the alerts that match, for a while. They are still evaluated and shown',
+  role: 'operator',
+  input: z
+    .strictObject({
+      match: silenceMatch,
+      reason: z.string().trim().min(1, 'Say why, for whoever is on call next').max(500),
+      startsAt: moment.optional().describe('Left out, now'),
+      endsAt: moment.optional(),
+      duration: duration('1s').optional(),
+    })
+    .refine((input) => !input.endsAt !== !input.duration, 'A silence needs either `duration` or `endsAt`'),
+  output: silenceView,
+  status: 201,
+  async run(context, input) {
+    const { match, reason } = input
+    const { actor, nowMs } = context
+    const startsAtMs = Math.max(nowMs, input.startsAt ? Date.parse(input.startsAt) : 0)
+    const endsAtMs = input.duration
+      ? startsAtMs + durationSeconds(input.duration) * 1000
+      : Date.parse(input.endsAt ?? '')
+    if (endsAtMs <= startsAtMs) {
+      const message = 'The end must be in the future, and after the start'
+      throw new UserError('invalid', `endsAt: ${message}`, [{ path: 'endsAt', message }])
+    }
+    const silence: Silence = { id: randomUUID(), match, reason, author: actor.name, startsAtMs, endsAtMs }
+    const view = presentSilence(silence, nowMs)
+    const audit = { action: 'silence.create', subject: silence.id, detail: { match, reason, endsAt: view.endsAt } }
+    await context.change(audit, (tx) => putSilence(tx, silence))
+    return view
+  },
+})
+
+export const endSilence = defineService({
+  summary: 'End a silence now. It stays on record',
+  role: 'operator',
+  input: z.object({ id: z.string() }),
+  output: silenceView,
+  run: ({ change, nowMs }, { id }) =>
+    change({ action: 'silence.end', subject: id }, async (tx) => {
+      const found = await findSilence(tx, id)
+      if (!found) throw new UserError('not-found', 'There is no such silence.')
+      const ended = {
+        ...found,
+        startsAtMs: Math.min(found.startsAtMs, nowMs),
+        endsAtMs: Math.min(found.endsAtMs, nowMs),
+      }
+      await putSilence(tx, ended)
+      return presentSilence(ended, nowMs)
+    }),
+})
