@@ -1,7 +1,7 @@
 'use client'
 
 import { Command } from 'cmdk'
-import { Globe, ListChecks, type LucideIcon, Plug, SunMoon } from 'lucide-react'
+import { Globe, Inbox, ListChecks, type LucideIcon, Plug, SunMoon } from 'lucide-react'
 import { useRouter } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
 import { ErrorBox } from '@/app/components/notice.tsx'
@@ -27,6 +27,7 @@ export function Palette({ onDone }: { onDone(): void }): ReactNode {
   const [chosen, setChosen] = useState('')
   const q = text.trim()
   const flows = useRoute('GET /flows', { q, limit: q ? 8 : 4 }, { everyMs: false })
+  const dlqs = useRoute('GET /dlqs', { q, limit: 4 }, { everyMs: false, enabled: q !== '' })
 
   const link = (href: string): Pick<Entry, 'id' | 'run'> => ({ id: href, run: () => router.push(href) })
   const matches = ({ label }: Entry): boolean => label.toLowerCase().includes(q.toLowerCase())
@@ -36,6 +37,12 @@ export function Palette({ onDone }: { onDone(): void }): ReactNode {
       label: name,
       note: `${FLOW_STATUS[status].word} · ${source}`,
       icon: FLOW_STATUS[status].icon,
+    })),
+    DLQs: (q ? (dlqs.data?.items ?? []) : []).map(({ id, name, source }) => ({
+      ...link(`/dlqs/${id}`),
+      label: name,
+      note: source,
+      icon: Inbox,
     })),
     Pages: PAGES.map(({ href, label, icon }) => ({ ...link(href), label, icon })).filter(matches),
     Actions: [

@@ -6,6 +6,7 @@ import { listChannelDeliveries, listChannels } from '../services/channels/list.t
 import { testChannel } from '../services/channels/test.ts'
 import { plannedDlqRoutes } from '../services/dlqs/planned.ts'
 import { listCapacity } from '../services/flows/capacity.ts'
+import { listFlowChanges } from '../services/flows/changes.ts'
 import { getFlow } from '../services/flows/get.ts'
 import { getFlowHistory } from '../services/flows/history.ts'
 import { listFlows } from '../services/flows/list.ts'
@@ -38,6 +39,7 @@ export const routes = {
   'GET /flows': listFlows,
   'GET /flows/{id}': getFlow,
   'GET /flows/{id}/history': getFlowHistory,
+  'GET /flows/{id}/changes': listFlowChanges,
   'PUT /flows/{id}/retired': retireFlow,
   'DELETE /flows/{id}/retired': restoreFlow,
   'GET /capacity': listCapacity,

@@ -16,6 +16,7 @@ import {
 import { Unknown } from '@/app/components/figure.tsx'
 import { useZone } from '@/app/data/zone.tsx'
 import { timeTicks } from './axes.ts'
+import { type Mark, MarkShapes } from './marks.tsx'
 
 /** A series is absent from a row that it does not reach, and null where it is unknown. */
 export type ChartRow = { atMs: number; values: Record<string, Span | null> }
@@ -43,8 +44,7 @@ export interface TimeChartProps {
   format(value: number): string
   formatTick?(value: number): string
   height: number
-  /** What else to say of a moment, such as the alerts that were firing. */
-  notesAt(atMs: number): string[]
+  marks: Mark[]
   onZoom(fromMs: number, toMs: number): void
   /** Reference lines and marks. */
   children?: ReactNode
@@ -124,6 +124,7 @@ export function TimeChart(props: TimeChartProps): ReactNode {
           {series.map((one) => (
             <SeriesShapes key={one.key} series={one} />
           ))}
+          <MarkShapes marks={props.marks} />
           {children}
           {drag && <ReferenceArea x1={drag[0]} x2={drag[1]} fill="var(--accent)" fillOpacity={0.15} />}
           {rows.every(({ values }) => Object.values(values).every((span) => span === null)) && <NothingKnown />}
@@ -182,9 +183,11 @@ function Swatch({ series }: { series: Series }): ReactNode {
   return <span className="w-3.5 shrink-0 border-0 border-t-2" style={style} />
 }
 
-function Readout({ row, series, format, notesAt }: TimeChartProps & { row?: ChartRow }): ReactNode {
+function Readout({ row, series, format, marks, fromMs, toMs }: TimeChartProps & { row?: ChartRow }): ReactNode {
   const zone = useZone()
   if (!row) return null
+  const nearMs = (toMs - fromMs) / 100
+  const near = marks.filter(({ atMs, untilMs = atMs }) => row.atMs >= atMs - nearMs && row.atMs <= untilMs + nearMs)
   return (
     <div className="flex max-w-64 flex-col gap-0.5 rounded-md border border-line-strong/70 bg-surface px-2.5 py-1.5 text-xs shadow-lg">
       <p className="text-faint">{zone.format(row.atMs)}</p>
@@ -204,8 +207,8 @@ function Readout({ row, series, format, notesAt }: TimeChartProps & { row?: Char
           </p>
         )
       })}
-      {notesAt(row.atMs).map((note) => (
-        <p key={note} className="font-medium">
+      {near.slice(0, 4).map(({ id, note }) => (
+        <p key={id} className="line-clamp-2 border-t pt-0.5">
           {note}
         </p>
       ))}

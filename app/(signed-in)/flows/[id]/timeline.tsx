@@ -13,6 +13,7 @@ import { formatCount, formatRate } from '@/lib/lag/words.ts'
 import type { FlowDetailView } from '@/lib/services/flows/view.ts'
 import { valueTicks } from './axes.ts'
 import { pastRows, peakOf } from './chart-rows.ts'
+import { MarkLegend, useMarks } from './marks.tsx'
 import { rangeQuery } from './query.ts'
 import { fixedRange, RangePicker } from './range-picker.tsx'
 import { type Series, TimeChart } from './time-chart.tsx'
@@ -45,11 +46,12 @@ export function Timeline({ flow, seed }: { flow: FlowDetailView; seed: Seed<'GET
   const whatIf = useWhatIf()
   const reading = { ...flow.reading, partitions: flow.partitions }
   const [fromMs, toMs] = [Date.parse(history.data.from), Date.parse(history.data.to)]
+  const marks = useMarks(flow, range, fromMs, toMs)
   const shared = {
     rows,
     fromMs,
     toMs,
-    notesAt: (): string[] => [],
+    marks: marks.marks,
     onZoom(startMs: number, endMs: number): void {
       if (startMs < toMs) void setRange(fixedRange(startMs, Math.min(endMs, toMs)))
     },
@@ -69,6 +71,7 @@ export function Timeline({ flow, seed }: { flow: FlowDetailView; seed: Seed<'GET
           <div className="col-span-full flex min-w-0 flex-col gap-3">
             {badRange && <ErrorBox error={history.error} />}
             <WaitingChart {...shared} reading={reading} live={live} whatIf={whatIf.given} />
+            <MarkLegend {...marks} />
           </div>
           <TimeChart
             {...shared}

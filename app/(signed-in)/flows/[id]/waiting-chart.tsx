@@ -17,15 +17,14 @@ const SERIES: Series[] = [
   { key: 'whatIf', label: 'What if', color: 'var(--series-3)', look: 'dashed' },
 ]
 
-export interface WaitingChartProps
-  extends Pick<TimeChartProps, 'rows' | 'fromMs' | 'toMs' | 'notesAt' | 'onZoom' | 'children'> {
+export interface WaitingChartProps extends Pick<TimeChartProps, 'rows' | 'fromMs' | 'toMs' | 'marks' | 'onZoom'> {
   reading: Reading
   /** Whether the range ends at the present, and so has a future to draw. */
   live: boolean
   whatIf: WhatIf | null
 }
 
-export function WaitingChart({ reading, live, whatIf, children, ...chart }: WaitingChartProps): ReactNode {
+export function WaitingChart({ reading, live, whatIf, ...chart }: WaitingChartProps): ReactNode {
   const { atMs, slaSeconds } = reading
   const breachInSeconds = valueOrNull(reading.figures.breachInSeconds)
   const spanSeconds = (chart.toMs - chart.fromMs) / 1000
@@ -58,7 +57,6 @@ export function WaitingChart({ reading, live, whatIf, children, ...chart }: Wait
           .replace(/ h (\d+) min/, 'h $1m')
       }
     >
-      {children}
       {projecting && (
         <ReferenceLine
           x={atMs}

@@ -1,0 +1,111 @@
+'use client'
+
+import { type ReactNode, use } from 'react'
+import { ReferenceArea, ReferenceLine } from 'recharts'
+import { AbsoluteTime } from '@/app/components/time.tsx'
+import { RefreshMs, useRoute } from '@/app/data/live.ts'
+import { useMay } from '@/app/data/summary.ts'
+import { formatCount } from '@/lib/lag/words.ts'
+import type { FlowDetailView } from '@/lib/services/flows/view.ts'
+import type { Range } from './query.ts'
+
+const KINDS = {
+  critical: { label: 'Page firing', color: 'var(--critical)', sign: null },
+  warning: { label: 'Warning firing', color: 'var(--series-2)', sign: null },
+  scaled: { label: 'Consumers changed', color: 'var(--muted)', sign: '±' },
+  rebalance: { label: 'Rebalance', color: 'var(--muted)', sign: '◇' },
+  reset: { label: 'Offsets reset', color: 'var(--critical)', sign: '←' },
+  redrive: { label: 'Re-drive', color: 'var(--accent)', sign: '▶' },
+}
+
+/** A moment, or with `untilMs` a stretch, that is marked on every chart. */
+export interface Mark {
+  id: string
+  kind: keyof typeof KINDS
+  atMs: number
+  untilMs?: number
+  note: string
+}
+
+export interface Marks {
+  marks: Mark[]
+  /** Set when changes were looked for only after this. */
+  changesSince: string | null
+}
+
+export function useMarks(flow: FlowDetailView, range: Range, fromMs: number, toMs: number): Marks {
+  const everyMs = range.to === 'now' && 3 * use(RefreshMs)
+  const dlqId = flow.chain.find(({ step }) => step === 'dlq')?.id
+  const alerts = useRoute('GET /alerts', { flowId: flow.id, ...range }, { everyMs }).data
+  const changes = useRoute('GET /flows/{id}/changes', { id: flow.id, ...range }, { everyMs }).data
+  const jobs = useRoute(
+    'GET /dlqs/{id}/jobs',
+    { id: dlqId ?? '', limit: 20 },
+    { everyMs, enabled: useMay('operator') && dlqId !== undefined },
+  ).data
+
+  const marks: Mark[] = []
+  for (const { id, severity, firedAt, resolvedAt, title } of alerts?.items ?? []) {
+    if (!firedAt) continue
+    const untilMs = Math.min(toMs, resolvedAt ? Date.parse(resolvedAt) : toMs)
+    marks.push({ id, kind: severity, atMs: Math.max(fromMs, Date.parse(firedAt)), untilMs, note: title })
+  }
+  for (const { at, kind, summary } of changes?.changes ?? []) {
+    marks.push({ id: kind + at, kind, atMs: Date.parse(at), note: summary })
+  }
+  for (const { id, kind, startedAt, counts, createdBy } of jobs?.items ?? []) {
+    if (kind !== 'redrive' || !startedAt) continue
+    const note = `${createdBy} began to re-drive ${formatCount(counts.total, 'dead letter')}`
+    marks.push({ id, kind, atMs: Date.parse(startedAt), note })
+  }
+  return {
+    marks: marks.filter(({ atMs, untilMs = atMs }) => atMs >= fromMs && atMs <= untilMs && untilMs <= toMs),
+    changesSince: changes?.since ?? null,
+  }
+}
+
+/** Alerts are drawn as a bar along the top, where several at once do not drown the line. */
+export function MarkShapes({ marks }: { marks: Mark[] }): ReactNode {
+  return marks.map(({ id, kind, atMs, untilMs }) => {
+    const { color, sign } = KINDS[kind]
+    if (sign) {
+      const label = { value: sign, position: 'top', fill: color, fontSize: 11 } as const
+      return <ReferenceLine key={id} x={atMs} stroke={color} strokeOpacity={0.5} strokeDasharray="2 3" label={label} />
+    }
+    return (
+      <ReferenceArea
+        key={id}
+        x1={atMs}
+        x2={untilMs}
+        zIndex={kind === 'critical' ? 101 : 100}
+        shape={({ x, y, width, height }: Record<'x' | 'y' | 'width' | 'height', number>) => (
+          <g data-alert={kind} fill={color}>
+            <rect x={x} y={y} width={width} height={height} opacity={0.04} />
+            <rect x={x} y={y - 3} width={Math.max(width, 2)} height={3} />
+          </g>
+        )}
+      />
+    )
+  })
+}
+
+export function MarkLegend({ marks, changesSince }: Marks): ReactNode {
+  const shown = Object.entries(KINDS).filter(([kind]) => marks.some((mark) => mark.kind === kind))
+  return (
+    <p className="flex min-h-4 flex-wrap gap-x-4 gap-y-1 text-muted text-xs">
+      {shown.map(([kind, { label, color, sign }]) => (
+        <span key={kind} className="flex items-center gap-1.5">
+          <span aria-hidden style={{ color }} className={sign ? undefined : 'h-0.75 w-3.5 bg-current'}>
+            {sign}
+          </span>
+          {label}
+        </span>
+      ))}
+      {changesSince && (
+        <span className="text-faint">
+          Scaling, rebalances and resets are marked only since <AbsoluteTime at={changesSince} />
+        </span>
+      )}
+    </p>
+  )
+}
