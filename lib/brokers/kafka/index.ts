@@ -1,0 +1,110 @@
+import { addAbortListener } from 'node:events'
+import {
+  type Broker,
+  BrokerError,
+  type BrokerKind,
+  type Check,
+  type Observation,
+  type OpenOptions,
+  type Problem,
+} from '../broker.ts'
+import { Cluster } from './client/cluster.ts'
+import { securityOf } from './client/sign-in.ts'
+import { connectionChecks } from './connection-test.ts'
+import { describeTarget, survey } from './letters/preview.ts'
+import { redrive } from './letters/redrive.ts'
+import { scan } from './letters/scan.ts'
+import { type KafkaSettings, kafkaSettings, withoutSecrets } from './settings.ts'
+import { Watcher } from './watch/watcher.ts'
+
+/** One silent broker delays one poll by this much. After that it is not waited for until it is back. */
+const POLL_REQUEST_TIMEOUT_MS = 8000
+
+/** A write waits for every replica, and a read of old letters for the disk. */
+const JOB_REQUEST_TIMEOUT_MS = 20_000
+
+const TOO_SLOW: Problem = {
+  code: 'timeout',
+  message: 'Kafka did not answer in time.',
+  fix: 'Check that no firewall drops the connection, and that the brokers are not overloaded.',
+}
+
+export const kafka: BrokerKind<KafkaSettings> = { settings: kafkaSettings, withoutSecrets, open }
+
+function open(settings: KafkaSettings, options: OpenOptions): Broker {
+  const security = securityOf(settings)
+  const watcher = new Watcher(() => new Cluster(settings.brokers, security, POLL_REQUEST_TIMEOUT_MS), options)
+  const inUse = new Set<Cluster>()
+  let polling: Promise<unknown> = Promise.resolve()
+
+  /** Every other call has connections of its own, so that it never holds up a poll. */
+  async function using<Result>(timeoutMs: number, work: (cluster: Cluster) => Promise<Result>): Promise<Result> {
+    const cluster = new Cluster(settings.brokers, security, timeoutMs)
+    inUse.add(cluster)
+    try {
+      return await work(cluster)
+    } finally {
+      inUse.delete(cluster)
+      cluster.close()
+    }
+  }
+
+  function read<Result>(signal: AbortSignal, work: (cluster: Cluster) => Promise<Result>): Promise<Result> {
+    return using(POLL_REQUEST_TIMEOUT_MS, (cluster) => unlessAborted(work(cluster), signal))
+  }
+
+  return {
+    poll(signal: AbortSignal): Promise<Observation> {
+      // A poll that its caller gave up on may still be running.
+      const observation = polling.then(() => (signal.aborted ? Promise.reject(signal.reason) : watcher.poll(signal)))
+      polling = observation.catch(() => {})
+      return unlessAborted(observation, signal)
+    },
+
+    async test(signal: AbortSignal): Promise<Check[]> {
+      const checks: Check[] = []
+      try {
+        await read(signal, async (cluster) => {
+          for await (const check of connectionChecks(cluster)) {
+            checks.push(check)
+            if (check.result === 'failed') return
+          }
+        })
+        return checks
+      } catch (error) {
+        const problem = error instanceof BrokerError ? error.problem : { ...TOO_SLOW, message: String(error) }
+        return [...checks, { name: 'Finish the test', result: 'failed', problem }]
+      }
+    },
+
+    deadLetters: {
+      survey: (dlq, signal) => read(signal, (cluster) => survey(cluster, topicOf(dlq).topic)),
+      describeTarget: (target, signal) => read(signal, (cluster) => describeTarget(cluster, topicOf(target).topic)),
+      scan: (dlq, pass) => using(JOB_REQUEST_TIMEOUT_MS, (cluster) => scan(cluster, topicOf(dlq).topic, pass)),
+      redrive: (dlq, pass) =>
+        using(JOB_REQUEST_TIMEOUT_MS, (reads) =>
+          using(JOB_REQUEST_TIMEOUT_MS, (writes) => redrive({ reads, writes }, topicOf(dlq).topic, pass)),
+        ),
+    },
+
+    async close(): Promise<void> {
+      watcher.close()
+      for (const cluster of inUse) cluster.close()
+    },
+  }
+}
+
+function topicOf(address: { topic: string } | { queue: string }): { topic: string } {
+  if ('topic' in address) return address
+  throw new TypeError(`${address.queue} is a queue, and this source is Kafka`)
+}
+
+async function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  const aborted = Promise.withResolvers<never>()
+  const listener = addAbortListener(signal, () => aborted.reject(new BrokerError(TOO_SLOW)))
+  try {
+    return await Promise.race([aborted.promise, work])
+  } finally {
+    listener[Symbol.dispose]()
+  }
+}

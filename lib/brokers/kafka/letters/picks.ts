@@ -1,0 +1,101 @@
+import type { Message, Target } from '../../../dead-letters/message.ts'
+import type { Outcome, Redrive, Selected } from '../../dead-letter-access.ts'
+import type { Cluster, Topic } from '../client/cluster.ts'
+import { orThrow } from '../client/fault.ts'
+import type { LogRecord } from '../wire/read-batches.ts'
+import { recordSize } from '../wire/write-batch.ts'
+import { CHUNK_BYTES, CHUNK_RECORDS, PartitionReader, type Stretch } from './partition-reader.ts'
+import { logTag, type Place, parseRef } from './ref.ts'
+import { letterOf } from './scan.ts'
+
+/** A selected letter that is ready to send. */
+export interface Outgoing {
+  id: number
+  place: Place
+  target: Extract<Target, { topic: string }>
+  message: Message
+  size: number
+}
+
+/** Each selected letter is either to be sent, or has its outcome already. */
+export type Pick = Outgoing | Outcome
+
+export function sizeOf(picks: Pick[]): number {
+  return picks.reduce((sum, pick) => sum + ('size' in pick ? pick.size : 0), 0)
+}
+
+/** Reads and prepares the selection in chunks. `cursor` holds, by partition, the offset below which all is settled. */
+export async function* pickLetters(
+  cluster: Cluster,
+  dlq: Topic,
+  cursor: Map<number, bigint>,
+  pass: Redrive,
+): AsyncGenerator<Pick[], void> {
+  let chunk: Pick[] = []
+  let bytes = 0
+  let finder: Finder | undefined
+  let lastRef = ''
+  for await (const page of pass.pending()) {
+    for (const [index, selected] of page.entries()) {
+      // The cursor would pass over a letter that came late, and a resumed job would then call it sent.
+      if (selected.ref < lastRef) throw new Error('The selected dead letters must come in ref order')
+      const place = selected.ref === lastRef ? null : parseRef(selected.ref)
+      lastRef = selected.ref
+      const { id } = selected
+      if (place?.log !== logTag(dlq) || place.partition >= dlq.leaders.length) chunk.push({ id, result: 'missing' })
+      else if (place.offset < (cursor.get(place.partition) ?? 0n)) chunk.push({ id, result: 'sent' })
+      else {
+        if (finder?.partition !== place.partition) finder = new Finder(cluster, dlq, place.partition, pass.signal)
+        if (!finder.covers(place.offset)) await finder.moveTo(place.offset, page.length - index)
+        const pick = prepare(finder.find(place.offset), selected, place, dlq, pass)
+        bytes += 'size' in pick ? pick.size : 0
+        chunk.push(pick)
+      }
+      if (chunk.length < CHUNK_RECORDS && bytes < CHUNK_BYTES) continue
+      yield chunk
+      ;[chunk, bytes] = [[], 0]
+    }
+  }
+  if (chunk.length > 0) yield chunk
+}
+
+function prepare(found: LogRecord | string | null, selected: Selected, place: Place, dlq: Topic, pass: Redrive): Pick {
+  const { id } = selected
+  if (found === null) return { id, result: 'missing' }
+  if (typeof found === 'string') return { id, result: 'failed', reason: `Its batch cannot be read: ${found}.` }
+  const prepared = pass.prepare(letterOf(dlq, place.partition, found), selected)
+  if ('failure' in prepared) return { id, result: 'failed', reason: prepared.failure }
+  const { target, message } = prepared
+  if (!('topic' in target)) return { id, result: 'failed', reason: 'The target is a queue, and this source is Kafka.' }
+  return { id, place, target, message, size: recordSize(message) }
+}
+
+/** Looks up rising offsets in one partition. */
+class Finder {
+  readonly partition: number
+  readonly #reader: PartitionReader
+  #stretch: Stretch = { records: [], next: 0n }
+  #index = 0
+
+  constructor(cluster: Cluster, dlq: Topic, partition: number, signal: AbortSignal) {
+    this.partition = partition
+    this.#reader = new PartitionReader(cluster, dlq, partition, signal)
+  }
+
+  covers(offset: bigint): boolean {
+    return this.#stretch.next === null || offset < this.#stretch.next
+  }
+
+  async moveTo(offset: bigint, wanted: number): Promise<void> {
+    this.#stretch = orThrow(await this.#reader.read(offset, wanted))
+    this.#index = 0
+  }
+
+  /** The record, or why it cannot be read, or null if it is gone. */
+  find(offset: bigint): LogRecord | string | null {
+    const { records, unreadable } = this.#stretch
+    while ((records[this.#index]?.offset ?? offset) < offset) this.#index++
+    const record = records[this.#index]
+    return unreadable ?? (record?.offset === offset ? record : null)
+  }
+}

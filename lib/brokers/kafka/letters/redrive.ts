@@ -1,0 +1,100 @@
+import type { Outcome, Redrive, RedriveEnd } from '../../dead-letter-access.ts'
+import type { Cluster } from '../client/cluster.ts'
+import { orThrow } from '../client/fault.ts'
+import { failed, Lanes } from './lanes.ts'
+import { CHUNK_BYTES } from './partition-reader.ts'
+import { type Outgoing, type Pick, pickLetters, sizeOf } from './picks.ts'
+import { Producer, plainIdentity } from './producer.ts'
+import { Transactions } from './transactions.ts'
+
+/** Two sets of connections, so that the next letters are read while the last are written. */
+interface Clusters {
+  reads: Cluster
+  writes: Cluster
+}
+
+interface Sender {
+  dlq: string
+  pass: Redrive
+  lanes: Lanes
+  producer: Producer
+  transactions: Transactions | null
+}
+
+export async function redrive({ reads, writes }: Clusters, name: string, pass: Redrive): Promise<RedriveEnd> {
+  const { signal } = pass
+  signal.throwIfAborted()
+  const dlq = orThrow(await reads.describe(name))
+  const transactions = await Transactions.start(writes, pass.jobId, signal)
+  const cursor = (await transactions?.cursor(name)) ?? new Map<number, bigint>()
+  const producer = new Producer(writes, transactions?.identity ?? (await plainIdentity(writes, signal)), signal)
+  const sender: Sender = { dlq: name, pass, lanes: new Lanes(writes, signal), producer, transactions }
+  const guarantee = transactions ? 'exactly-once' : 'at-least-once'
+
+  const chunks = pickLetters(reads, dlq, cursor, pass)
+  const nextChunk = readAhead(chunks)
+  let ready: Pick[] = []
+  try {
+    for (;;) {
+      if (ready.length === 0) ready = await nextChunk()
+      if (ready.length === 0) return { finished: true, guarantee }
+      // What an earlier pass committed and did not live to record needs no allowance, even if the job is now stopping.
+      const sentBefore = ready.filter(isSent)
+      if (sentBefore.length > 0) {
+        await pass.record(sentBefore)
+        ready = ready.filter((pick) => !isSent(pick))
+        continue
+      }
+      const allowed = await pass.allowance()
+      signal.throwIfAborted()
+      if (allowed === 0) return { finished: false, guarantee }
+      if (ready.length < allowed && sizeOf(ready) < CHUNK_BYTES / 2) ready = ready.concat(await nextChunk())
+      await sendBatch(sender, ready.splice(0, allowed))
+    }
+  } finally {
+    chunks.return().catch(() => {})
+  }
+}
+
+function isSent(pick: Pick): pick is Outcome {
+  return 'result' in pick && pick.result === 'sent'
+}
+
+/** Gives the chunks one by one, always with the next on its way, and then empty ones. */
+function readAhead(chunks: AsyncGenerator<Pick[], void>): () => Promise<Pick[]> {
+  let ahead: Promise<IteratorResult<Pick[], void>> | undefined
+  return async (): Promise<Pick[]> => {
+    const { value } = await (ahead ?? chunks.next())
+    ahead = chunks.next()
+    // A failure is met when that chunk's turn comes.
+    ahead.catch(() => {})
+    return value ?? []
+  }
+}
+
+async function sendBatch(sender: Sender, picks: Pick[]): Promise<void> {
+  const { dlq, pass, producer, transactions } = sender
+  const outgoing = picks.filter((pick): pick is Outgoing => 'target' in pick)
+  const { lanes, failures } = await sender.lanes.sort(outgoing)
+  const unsent = [...picks.filter((pick): pick is Outcome => 'result' in pick), ...failures]
+  if (lanes.length === 0) return pass.record(unsent)
+
+  let refused: Outcome[]
+  try {
+    const denied = await transactions?.begin(lanes)
+    refused = [
+      ...lanes.flatMap((lane) =>
+        denied?.has(lane.topic) ? failed(lane.letters, denied.get(lane.topic)?.text ?? '') : [],
+      ),
+      ...(await producer.send(lanes.filter((lane) => !denied?.has(lane.topic)))),
+    ]
+    // Stored before the cursor passes them, so that a pending letter behind the cursor is always one that was sent.
+    if (unsent.length + refused.length > 0) await pass.record([...unsent, ...refused])
+    await transactions?.commit(dlq, new Map(outgoing.map(({ place }) => [place.partition, place.offset + 1n])))
+  } catch (error) {
+    await transactions?.abandon()
+    throw error
+  }
+  const left = new Set([...failures, ...refused].map((outcome) => outcome.id))
+  await pass.record(outgoing.filter(({ id }) => !left.has(id)).map(({ id }) => ({ id, result: 'sent' })))
+}

@@ -1,0 +1,43 @@
+import { dlqOrigins, retryTier } from '../../../dead-letters/names.ts'
+import type { ObservedDlq, ObservedFlow } from '../../broker.ts'
+import type { Flow } from './flow.ts'
+import type { Log } from './log.ts'
+
+/** What a topic's name says about its part in a flow's retries and failures. */
+export interface Role {
+  origins: ReturnType<typeof dlqOrigins>
+  tier: ReturnType<typeof retryTier>
+}
+
+export function roleOf(topic: string): Role {
+  const origins = topic.startsWith('__') ? null : dlqOrigins(topic)
+  return { origins, tier: origins ? null : retryTier(topic) }
+}
+
+type FlowsByTopic = Map<string, Flow[]>
+
+export function observeDlq(log: Log, role: Role, flows: FlowsByTopic): ObservedDlq {
+  const candidates = (role.origins ?? []).map(({ base, group }) =>
+    (flows.get(base) ?? []).filter((flow) => group === undefined || flow.address.group === group),
+  )
+  const feeds = candidates.find((found) => found.length > 0) ?? []
+  const partitions = log.partitions.flatMap(({ id, start, end }) =>
+    start === null || end === null ? [] : [{ id, start, end }],
+  )
+  const readable = partitions.length === log.partitions.length
+  return {
+    address: { topic: log.name },
+    depth: readable ? partitions.reduce((sum, { start, end }) => sum + Number(end - start), 0) : null,
+    feeds: feeds.map((flow) => flow.address),
+    evidence: feeds[0] ? `Named as a DLQ of ${feeds[0].address.topic}` : 'Named as a DLQ',
+    ...(readable && { log: { id: log.logId, partitions } }),
+  }
+}
+
+/** Spring gives a tier's group the tier's suffix, and others reuse the group's name, so a prefix finds both. */
+export function observeTier(flow: Flow, tier: NonNullable<Role['tier']>, flows: FlowsByTopic): ObservedFlow['tier'] {
+  const readers = (flows.get(tier.base) ?? []).map((each) => each.address)
+  const related = readers.filter(({ group }) => flow.address.group.startsWith(group))
+  const closest = related.toSorted((a, b) => b.group.length - a.group.length).slice(0, 1)
+  return { holdSeconds: tier.holdSeconds, feeds: closest.length > 0 ? closest : readers }
+}

@@ -1,0 +1,134 @@
+import type { Cluster } from '../client/cluster.ts'
+import { COORDINATOR_NOT_AVAILABLE, Fault, faultOf } from '../client/fault.ts'
+import { describeGroups, fetchCommits, type ListedGroup, listGroups } from '../client/groups.ts'
+import type { Link } from '../client/link.ts'
+import type { GroupCommits } from '../wire/commit-codecs.ts'
+import type { GroupMember } from '../wire/member-codecs.ts'
+import type { Flow } from './flow.ts'
+import { isDue, type Pace } from './schedule.ts'
+
+const MEMBERS: Pace = { perPoll: 200, maxPolls: 3 }
+const NOBODY: GroupMember[] = []
+
+export interface Group extends ListedGroup {
+  /** Whether a broker named it in this poll. */
+  listed: boolean
+  coordinator: Link | Fault
+  commits: GroupCommits['topics'] | Fault
+  /** Null when the coordinator would not say. The same array until the group is described again. */
+  members: GroupMember[] | null
+  /** By topic. Null where the source's patterns leave the flow out. */
+  flows: Map<string, Flow | null>
+}
+
+/** Every group of a cluster, with its commits and members. */
+export class Directory {
+  readonly groups = new Map<string, Group>()
+  readonly #cluster: Cluster
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster
+  }
+
+  /** Gives the brokers whose groups could not be listed. A broker lists its own groups, which spares a lookup. */
+  async list(): Promise<Map<Link, Fault>> {
+    const faults = new Map<Link, Fault>()
+    for (const group of this.groups.values()) group.listed = false
+    const listOn = async (broker: Link): Promise<void> => {
+      const listed = await listGroups(broker)
+      if (listed instanceof Fault) faults.set(broker, listed)
+      else for (const group of listed) this.#note(group, broker)
+    }
+    await Promise.all(this.#cluster.brokers.values().map(listOn))
+    return faults
+  }
+
+  async read(poll: number): Promise<void> {
+    const groups = [...this.groups.values()]
+    // A group is also missing from the lists while its coordinator is down or moving. Only its own can say it is gone.
+    await this.#locate(groups.filter((group) => !group.listed))
+    const live = groups.filter((group) => group.listed && group.state !== 'Empty')
+    const due = live.filter(
+      (group, index) => !group.members || group.state !== 'Stable' || isDue(MEMBERS, live.length, poll, index),
+    )
+    await Promise.all([this.#readCommits(groups), this.#describe(due)])
+
+    const moved = groups.filter(({ listed, commits }) => listed && commits instanceof Fault && commits.retriable)
+    await this.#locate(moved)
+    await this.#readCommits(moved)
+    for (const group of groups) {
+      if (group.listed) continue
+      group.members = null
+      if (!(group.commits instanceof Fault) && group.commits.length === 0) this.groups.delete(group.name)
+    }
+  }
+
+  #note(listed: ListedGroup, coordinator: Link): void {
+    const known = this.groups.get(listed.name)
+    const members = listed.state === 'Empty' ? NOBODY : known?.state === listed.state ? known.members : null
+    if (known) Object.assign(known, listed, { listed: true, coordinator, members })
+    else this.groups.set(listed.name, { ...listed, listed: true, coordinator, members, commits: [], flows: new Map() })
+  }
+
+  async #locate(groups: Group[]): Promise<void> {
+    if (groups.length === 0) return
+    const found = await this.#cluster.coordinators('group', names(groups))
+    for (const group of groups) group.coordinator = found.get(group.name) ?? unanswered(group)
+  }
+
+  async #readCommits(groups: Group[]): Promise<void> {
+    await askCoordinators(
+      groups,
+      (group) => group.type === 'share',
+      fetchCommits,
+      (group, answer) => {
+        group.commits = answer instanceof Fault ? answer : answer.topics
+      },
+    )
+  }
+
+  async #describe(groups: Group[]): Promise<void> {
+    await askCoordinators(
+      groups,
+      (group) => group.type,
+      describeGroups,
+      (group, answer) => {
+        // Dead is also what the classic request says of a group that has just changed type.
+        const described = answer instanceof Fault || answer.state === 'Dead' ? null : answer
+        group.members = described?.members ?? null
+        group.state = described?.state ?? group.state
+      },
+    )
+  }
+}
+
+/** One request for each coordinator and kind of group. Every group gets an answer or a fault. */
+async function askCoordinators<Kind, Answer extends { group: string; errorCode: number }>(
+  groups: Group[],
+  kindOf: (group: Group) => Kind,
+  ask: (coordinator: Link, kind: Kind, groups: string[]) => Promise<Answer[] | Fault>,
+  take: (group: Group, answer: Answer | Fault) => void,
+): Promise<void> {
+  const askOne = async (coordinator: Link | Fault, kind: Kind, asked: Group[]): Promise<void> => {
+    const reply = coordinator instanceof Fault ? coordinator : await ask(coordinator, kind, names(asked))
+    const answers = new Map(reply instanceof Fault ? [] : reply.map((answer) => [answer.group, answer]))
+    for (const group of asked) {
+      const answer = answers.get(group.name)
+      if (answer) take(group, answer.errorCode ? faultOf(answer.errorCode, `group ${group.name}`) : answer)
+      else take(group, reply instanceof Fault ? reply : unanswered(group))
+    }
+  }
+  await Promise.all(
+    [...Map.groupBy(groups, (group) => group.coordinator)].flatMap(([coordinator, its]) =>
+      [...Map.groupBy(its, kindOf)].map(([kind, asked]) => askOne(coordinator, kind, asked)),
+    ),
+  )
+}
+
+function names(groups: Group[]): string[] {
+  return groups.map((group) => group.name)
+}
+
+function unanswered(group: Group): Fault {
+  return faultOf(COORDINATOR_NOT_AVAILABLE, `group ${group.name}`)
+}

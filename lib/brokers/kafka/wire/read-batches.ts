@@ -1,0 +1,113 @@
+import { gunzipSync, zstdDecompressSync } from 'node:zlib'
+import { compressionsAlgorithms, crc32c } from '@platformatic/kafka'
+import type { Header, Message } from '../../../dead-letters/message.ts'
+import { ByteReader } from './bytes.ts'
+import type { Fetched } from './partition-codecs.ts'
+
+export const BATCH_HEADER_BYTES = 61
+export const CHECKED_FROM_BYTE = 21
+export const MAGIC = 2
+export const TRANSACTIONAL = 1 << 4
+
+const LENGTH_PREFIX_BYTES = 12
+const CODEC_MASK = 0b111
+const LOG_APPEND_TIME = 1 << 3
+const CONTROL = 1 << 5
+
+/** Far above any real batch, and low enough that a small one cannot swell to fill memory. */
+const BOUNDED = { maxOutputLength: 128 * 1024 * 1024 }
+
+const DECOMPRESS: ((bytes: Buffer) => Buffer)[] = [
+  (bytes: Buffer): Buffer => bytes,
+  (bytes: Buffer): Buffer => gunzipSync(bytes, BOUNDED),
+  compressionsAlgorithms.snappy.decompressSync,
+  compressionsAlgorithms.lz4.decompressSync,
+  (bytes: Buffer): Buffer => zstdDecompressSync(bytes, BOUNDED),
+]
+
+export interface Batch {
+  /** The offset after its last. Compaction may have removed the records at either end. */
+  next: bigint
+  /** What a read_committed consumer makes of it. */
+  kind: 'data' | 'marker' | 'aborted'
+  bytes: Buffer
+}
+
+export interface LogRecord {
+  offset: bigint
+  message: Message
+}
+
+/** The whole batches of a reply, by their headers alone. The broker may cut the last one short. */
+export function splitBatches({ batches, aborted }: Fetched): Batch[] {
+  const upcoming = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset))
+  const aborting = new Set<bigint>()
+  const found: Batch[] = []
+  for (let from = 0; from + LENGTH_PREFIX_BYTES <= batches.length; ) {
+    const to = from + LENGTH_PREFIX_BYTES + batches.readUInt32BE(from + 8)
+    if (to > batches.length) break
+    const bytes = batches.subarray(from, to)
+    from = to
+    if (bytes[16] !== MAGIC) {
+      found.push({ next: bytes.readBigInt64BE(0) + 1n, kind: 'data', bytes })
+      continue
+    }
+    const next = bytes.readBigInt64BE(0) + BigInt(bytes.readInt32BE(23) + 1)
+    const attributes = bytes.readInt16BE(21)
+    const producerId = bytes.readBigInt64BE(43)
+    for (let begun = upcoming.at(-1); begun && begun.firstOffset < next; begun = upcoming.at(-1)) {
+      aborting.add(begun.producerId)
+      upcoming.pop()
+    }
+    // A producer has one transaction open at a time, so its next marker is the abort.
+    if (attributes & CONTROL) aborting.delete(producerId)
+    const isAborted = attributes & TRANSACTIONAL && aborting.has(producerId)
+    found.push({ next, kind: attributes & CONTROL ? 'marker' : isAborted ? 'aborted' : 'data', bytes })
+  }
+  return found
+}
+
+/** The records from `from` on, as views of the batch's bytes, or why they cannot be read. */
+export function readRecords({ bytes }: Batch, from: bigint, limit = Infinity): LogRecord[] | string {
+  if (bytes[16] !== MAGIC) return 'it is in a format from before Kafka 0.11'
+  if (crc32c(bytes.subarray(CHECKED_FROM_BYTE)) !== bytes.readUInt32BE(17)) return 'its checksum is wrong'
+  const attributes = bytes.readInt16BE(21)
+  const decompress = DECOMPRESS[attributes & CODEC_MASK]
+  if (!decompress) return 'its compression is of an unknown kind'
+  const baseOffset = bytes.readBigInt64BE(0)
+  const firstDelta = Number(from - baseOffset)
+  const baseMs = Number(bytes.readBigInt64BE(27))
+  const appendedMs = attributes & LOG_APPEND_TIME ? Number(bytes.readBigInt64BE(35)) : null
+  const records: LogRecord[] = []
+  try {
+    const reader = new ByteReader(decompress(bytes.subarray(BATCH_HEADER_BYTES)))
+    for (let count = bytes.readInt32BE(57); count > 0 && records.length < limit; count--) {
+      const end = reader.varint() + reader.position
+      reader.skip(1) // attributes
+      const createdMs = baseMs + reader.varint()
+      const offsetDelta = reader.varint()
+      if (offsetDelta >= firstDelta) {
+        records.push({
+          offset: baseOffset + BigInt(offsetDelta),
+          message: readMessage(reader, appendedMs ?? createdMs),
+        })
+      }
+      reader.position = end
+    }
+  } catch (error) {
+    const tooLarge = (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE'
+    return tooLarge ? 'it decompresses to more than 128 MB' : 'its contents are corrupt'
+  }
+  return records
+}
+
+function readMessage(reader: ByteReader, timestampMs: number): Message {
+  const key = reader.bytes(reader.varint())
+  const body = reader.bytes(reader.varint())
+  const headers: Header[] = []
+  for (let count = reader.varint(); count > 0; count--) {
+    const name = reader.bytes(reader.varint()) ?? Buffer.alloc(0)
+    headers.push({ name, type: 'bytes', value: reader.bytes(reader.varint()) })
+  }
+  return { key, body, headers, timestampMs: timestampMs < 0 ? null : timestampMs }
+}
