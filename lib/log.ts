@@ -1,3 +1,4 @@
+import { format, stripVTControlCharacters } from 'node:util'
 import { type Logger, pino } from 'pino'
 
 export type Log = Logger
@@ -15,4 +16,13 @@ export function createLog(role: string): Log {
     // Written at once, and not through the main thread, so that a crash keeps its last lines.
     pino.destination({ dest: 1, sync: true }),
   )
+}
+
+/** Next and other libraries write to the console. This keeps every line of the server's output JSON. */
+export function captureConsole(log: Log): void {
+  const levels = { log: 'debug', info: 'debug', warn: 'warn', error: 'error' } as const
+  for (const [method, level] of Object.entries(levels)) {
+    console[method as keyof typeof levels] = (...parts: unknown[]) =>
+      log[level](stripVTControlCharacters(format(...parts)))
+  }
 }

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import packageJson from '../../package.json' with { type: 'json' }
 import { UserError } from '../errors.ts'
@@ -47,7 +48,7 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
   try {
     await program.parseAsync(argv)
   } catch (error) {
-    console.error(error instanceof UserError ? error.message : error)
+    process.stderr.write(`${error instanceof UserError ? error.message : inspect(error)}\n`)
     process.exit(1)
   }
 }

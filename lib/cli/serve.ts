@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { loadConfig, NO_CONFIG } from '../config/load.ts'
-import { createLog } from '../log.ts'
+import { captureConsole, createLog } from '../log.ts'
 import { openStore } from '../store/store.ts'
 import { type Supervisor, superviseWorker } from '../worker/supervisor.ts'
 import { startServer } from './server.ts'
@@ -25,6 +25,7 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
 
   const config = options.config ? loadConfig(options.config) : role === 'all' ? NO_CONFIG : null
   const log = createLog('web')
+  if (!dev) captureConsole(log)
   const storeOptions = { dataDir: resolve(options.dataDir), secretKey: process.env.LAGWISE_SECRET_KEY || undefined }
   const store = await openStore(storeOptions)
 
@@ -43,8 +44,8 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
 
   const { url, setupLink } = server
   if (process.stdout.isTTY) {
-    console.log(
-      `\nLagwise is at ${url}${setupLink ? `\nCreate the admin with this one-time link:\n\n  ${setupLink}` : ''}\n`,
+    process.stdout.write(
+      `\nLagwise is at ${url}${setupLink ? `\nCreate the admin with this one-time link:\n\n  ${setupLink}` : ''}\n\n`,
     )
   } else {
     log.info({ url, dataDir: storeOptions.dataDir }, 'Lagwise is ready')

@@ -1,7 +1,8 @@
 import { type Broker, BrokerError, type Observation, type Problem } from '../brokers/broker.ts'
 import type { Rule } from '../config/rule.ts'
 import { dlqId } from '../ids.ts'
-import { createMemory, loadMemory, saveMemory } from '../lag/engine.ts'
+import { createMemory, loadMemory, type Memory, saveMemory } from '../lag/engine.ts'
+import type { Log } from '../log.ts'
 import { declaredStamp, listDeclared } from '../store/declarations.ts'
 import { writeChunks } from '../store/history.ts'
 import { restoreFlows, retiredFlowIds } from '../store/retired-flows.ts'
@@ -43,7 +44,7 @@ export class SourcePoller {
   static async resume(worker: LeasedWorker, source: string, broker: Pick<Broker, 'poll'>): Promise<SourcePoller> {
     const last = await readSnapshot(worker.store.db, source)
     const saved = await readCheckpoint(worker.store.db, source)
-    const flows = new FlowTracker(source, saved ? loadMemory(saved) : createMemory(), last)
+    const flows = new FlowTracker(source, memoryFrom(saved, worker.log), last)
     return new SourcePoller(worker, source, broker, flows, last?.head ?? null)
   }
 
@@ -161,5 +162,15 @@ export class SourcePoller {
     const { log } = this.#worker
     if (blind && blind.code !== this.#head?.blind?.code) log.warn({ source, code: blind.code }, blind.message)
     if (!blind && this.#head?.blind) log.info({ source }, 'The source can be seen again')
+  }
+}
+
+/** A checkpoint only spares the engine from learning again, so one that cannot be read must not stop the watching. */
+function memoryFrom(saved: Uint8Array | null, log: Log): Memory {
+  try {
+    return saved ? loadMemory(saved) : createMemory()
+  } catch (error) {
+    log.error({ err: error }, "The engine's checkpoint could not be read, so it starts afresh")
+    return createMemory()
   }
 }
