@@ -72,9 +72,9 @@ export function planCapacity(demand: Demand): Plan {
   }
 }
 
-/** Rounds up, without letting floating-point dust ask for one more consumer. */
+/** Rounds up, without letting a rounding error ask for one more consumer. */
 function whole(consumers: number): number {
-  return Math.max(1, Math.ceil(consumers - 1e-9))
+  return Math.max(1, Math.ceil(consumers * (1 - 1e-4)))
 }
 
 export interface WhatIf {
@@ -124,7 +124,7 @@ export function planFlow(reading: Reading, options: WhatIf & { utilisation?: num
 }
 
 function partitionLimit(reading: Reading): number | null {
-  return reading.sharesPartitions ? null : reading.partitions.length || null
+  return reading.sharesPartitions ? null : reading.partitionCount || null
 }
 
 /** How many of `consumers` (the present ones unless given) would add to capacity. */

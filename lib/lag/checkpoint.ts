@@ -1,17 +1,19 @@
+import { PbfReader, PbfWriter } from 'pbf'
 import { type Curve, createCurve } from './curve.ts'
 import { createLane, type Lane } from './lane.ts'
 import { createMemory, type Log, type Memory, type Story } from './memory.ts'
-import { createReader, createWriter, type Reader, type Writer } from './varints.ts'
 
 /**
- * Format 1: the version, a JSON header with whatever is rare or irregular, and then every curve and lane as varints,
- * in the header's order.
+ * Format 1: the version, a JSON header with whatever is rare or irregular, and then every curve and lane in binary, in
+ * the header's order.
  */
 const VERSION = 1
 
+type Extras = Pick<Lane, 'spell' | 'stuck' | 'nap'>
+
 interface Header {
   logs: { id: string; clockShiftMs: number; partitions: number[]; bases: [number, string][] }[]
-  flows: { id: string; log: number; story: Story; lanes: number[]; extras: [number, Pick<Lane, 'spell' | 'stuck'>][] }[]
+  flows: { id: string; log: number; story: Story; lanes: number[]; extras: [number, Extras][] }[]
 }
 
 export function saveMemory(memory: Memory): Uint8Array {
@@ -29,46 +31,33 @@ export function saveMemory(memory: Memory): Uint8Array {
       log: logIndexes.get(log) ?? 0,
       story,
       lanes: filled(lanes),
-      extras: lanes.flatMap((lane, partition) =>
-        lane?.spell || lane?.stuck ? [[partition, { spell: lane.spell, stuck: lane.stuck }]] : [],
-      ),
+      extras: extrasOf(lanes),
     })),
   }
-  const writer = createWriter()
-  writer.number(VERSION)
-  writer.text(JSON.stringify(header))
-  for (const log of logs) for (const curve of log.curves) if (curve) writeCurve(writer, curve)
-  for (const flow of memory.flows.values()) {
-    for (const lane of flow.lanes) if (lane) writeLane(writer, lane, flow.story.seenAt)
+  const out = new PbfWriter()
+  out.writeVarint(VERSION)
+  out.writeBytes(new TextEncoder().encode(JSON.stringify(header)))
+  for (const log of logs) for (const curve of log.curves) if (curve) writeCurve(out, curve)
+  for (const { lanes, story } of memory.flows.values()) {
+    for (const lane of lanes) if (lane) writeLane(out, lane, story.seenAt)
   }
-  return writer.finish()
+  return out.finish()
 }
 
 /** Throws if the bytes are cut short or come from a later version. */
 export function loadMemory(bytes: Uint8Array): Memory {
-  const reader = createReader(bytes)
-  const version = reader.number()
+  const input = new PbfReader(bytes)
+  const version = input.readVarint()
   if (version !== VERSION)
     throw new Error(`The engine's checkpoint has format ${version}; this Lagwise reads ${VERSION}`)
-  const header: Header = JSON.parse(reader.text())
+  const header: Header = JSON.parse(input.readString())
   const memory = createMemory()
-  const logs = header.logs.map(({ id, clockShiftMs, partitions, bases }) => {
-    const log: Log = { id, clockShiftMs, readers: 0, curves: [], bases: [] }
-    for (const [partition, base] of bases) log.bases[partition] = BigInt(base)
-    for (const partition of partitions) {
-      const curve = readCurve(reader)
-      log.curves[partition] = curve
-      memory.curves++
-      memory.lagging += Number(curve.lagging)
-    }
-    memory.logs.set(id, log)
-    return log
-  })
+  const logs = header.logs.map((saved) => readLog(input, saved, memory))
   for (const { id, log: logIndex, story, lanes: partitions, extras } of header.flows) {
     const log = logs[logIndex]
     if (!log) throw new Error(`The engine's checkpoint lacks the log of flow ${id}`)
     const lanes: (Lane | undefined)[] = []
-    for (const partition of partitions) lanes[partition] = readLane(reader, story.seenAt)
+    for (const partition of partitions) lanes[partition] = readLane(input, story.seenAt)
     for (const [partition, extra] of extras) {
       // JSON writes -Infinity as null.
       if (extra.stuck?.arrival) extra.stuck.arrival.earliest ??= -Infinity
@@ -77,79 +66,110 @@ export function loadMemory(bytes: Uint8Array): Memory {
     log.readers++
     memory.flows.set(id, { log, lanes, story })
   }
+  if (input.pos !== bytes.length) throw new Error("The engine's checkpoint is damaged")
   return memory
 }
 
 function filled(slots: unknown[]): number[] {
   const indexes: number[] = []
-  slots.forEach((slot, index) => {
-    if (slot !== undefined) indexes.push(index)
-  })
+  for (let index = 0; index < slots.length; index++) if (slots[index] !== undefined) indexes.push(index)
   return indexes
+}
+
+function extrasOf(lanes: (Lane | undefined)[]): [number, Extras][] {
+  const extras: [number, Extras][] = []
+  lanes.forEach((lane, partition) => {
+    if (lane?.spell || lane?.stuck || lane?.nap) {
+      extras.push([partition, { spell: lane.spell, stuck: lane.stuck, nap: lane.nap }])
+    }
+  })
+  return extras
+}
+
+function readLog(input: PbfReader, saved: Header['logs'][number], memory: Memory): Log {
+  const log: Log = { id: saved.id, readers: 0, clockShiftMs: saved.clockShiftMs, curves: [], bases: [] }
+  for (const [partition, base] of saved.bases) log.bases[partition] = BigInt(base)
+  for (const partition of saved.partitions) {
+    const curve = readCurve(input)
+    log.curves[partition] = curve
+    memory.curves++
+    memory.lagging += Number(curve.lagging)
+  }
+  memory.logs.set(log.id, log)
+  return log
 }
 
 function milliseconds(seconds: number): number {
   return Math.round(seconds * 1000)
 }
 
-function writeCurve(writer: Writer, curve: Curve): void {
+function writeCurve(out: PbfWriter, curve: Curve): void {
   const { points } = curve
-  writer.number(milliseconds(curve.polledSince))
-  writer.number(curve.slowest)
-  writer.number(curve.thinAt)
-  writer.number(Number(curve.lagging))
-  writer.number(points.length / 2)
+  out.writeDouble(curve.polledSince)
+  out.writeDouble(curve.slowest)
+  out.writeVarint(curve.thinAt)
+  out.writeBoolean(curve.lagging)
+  out.writeVarint(points.length / 2)
+  let lastMs = 0
+  let lastCount = 0
   for (let at = 0; at < points.length; at += 2) {
-    writer.number(milliseconds(points[at] ?? 0) - milliseconds(points[at - 2] ?? curve.polledSince))
-    writer.number((points[at + 1] ?? 0) - (points[at - 1] ?? 0))
+    const timeMs = milliseconds(points[at] ?? 0)
+    const count = points[at + 1] ?? 0
+    out.writeSVarint(timeMs - lastMs)
+    out.writeSVarint(count - lastCount)
+    lastMs = timeMs
+    lastCount = count
   }
 }
 
-function readCurve(reader: Reader): Curve {
-  let timeMs = reader.number()
+function readCurve(input: PbfReader): Curve {
+  const curve = createCurve(input.readDouble())
+  curve.slowest = input.readDouble()
+  curve.thinAt = input.readVarint()
+  curve.lagging = input.readBoolean()
+  let timeMs = 0
   let count = 0
-  const curve = createCurve(timeMs / 1000)
-  curve.slowest = reader.number()
-  curve.thinAt = reader.number()
-  curve.lagging = reader.number() === 1
-  for (let left = reader.number(); left > 0; left--) {
-    timeMs += reader.number()
-    count += reader.number()
+  for (let left = input.readVarint(); left > 0 && input.pos < input.length; left--) {
+    timeMs += input.readSVarint()
+    count += input.readSVarint()
     curve.points.push(timeMs / 1000, count)
   }
   return curve
 }
 
-const LANE_NUMBERS = [
-  'count',
-  'seconds',
-  'olderCount',
-  'olderSeconds',
-  'commits',
-  'commitSeconds',
-  'commitSpread',
-  'capacity',
-] as const
-
-function writeLane(writer: Writer, lane: Lane, seenAt: number): void {
-  writer.number(lane.commit)
-  writer.number(lane.end - lane.commit)
-  writer.number(lane.endAtRest - lane.commit)
-  writer.number(milliseconds(seenAt) - milliseconds(lane.seenAt))
-  writer.number(milliseconds(seenAt) - milliseconds(lane.restedAt))
-  writer.number(lane.rest)
-  writer.number(Number(lane.lastWasLate))
-  for (const name of LANE_NUMBERS) writer.number(lane[name])
+function writeLane(out: PbfWriter, lane: Lane, seenAt: number): void {
+  out.writeDouble(lane.commit)
+  out.writeSVarint(lane.end - lane.commit)
+  out.writeSVarint(lane.endAtRest - lane.commit)
+  out.writeSVarint(milliseconds(seenAt) - milliseconds(lane.seenAt))
+  out.writeSVarint(milliseconds(seenAt) - milliseconds(lane.restedAt))
+  out.writeVarint(lane.rest)
+  out.writeBoolean(lane.lastWasLate)
+  out.writeVarint(lane.commits)
+  out.writeVarint(lane.count)
+  out.writeVarint(lane.olderCount)
+  out.writeDouble(lane.seconds)
+  out.writeDouble(lane.olderSeconds)
+  out.writeDouble(lane.commitSeconds)
+  out.writeDouble(lane.commitSpread)
+  out.writeDouble(lane.capacity)
 }
 
-function readLane(reader: Reader, seenAt: number): Lane {
-  const commit = reader.number()
-  const lane = createLane(commit, commit + reader.number(), seenAt)
-  lane.endAtRest = commit + reader.number()
-  lane.seenAt = (milliseconds(seenAt) - reader.number()) / 1000
-  lane.restedAt = (milliseconds(seenAt) - reader.number()) / 1000
-  lane.rest = reader.number() as Lane['rest']
-  lane.lastWasLate = reader.number() === 1
-  for (const name of LANE_NUMBERS) lane[name] = reader.number()
+function readLane(input: PbfReader, seenAt: number): Lane {
+  const commit = input.readDouble()
+  const lane = createLane(commit, commit + input.readSVarint(), seenAt)
+  lane.endAtRest = commit + input.readSVarint()
+  lane.seenAt = (milliseconds(seenAt) - input.readSVarint()) / 1000
+  lane.restedAt = (milliseconds(seenAt) - input.readSVarint()) / 1000
+  lane.rest = input.readVarint() as Lane['rest']
+  lane.lastWasLate = input.readBoolean()
+  lane.commits = input.readVarint()
+  lane.count = input.readVarint()
+  lane.olderCount = input.readVarint()
+  lane.seconds = input.readDouble()
+  lane.olderSeconds = input.readDouble()
+  lane.commitSeconds = input.readDouble()
+  lane.commitSpread = input.readDouble()
+  lane.capacity = input.readDouble()
   return lane
 }

@@ -5,6 +5,7 @@ import { type LaneForecast, listQueued } from './lane-forecast.ts'
 import { type Flow, type Memory, recall, timeOfSample } from './memory.ts'
 import { keepPace, type Pace } from './pace.ts'
 import type { FlowPolicy, Outlook, Reading, Trend } from './reading.ts'
+import { judgeRisks } from './risk.ts'
 import type { QueueSample, Sample } from './sample.ts'
 import { signalsOf, UNKNOWN_SIGNALS, worstLane } from './signals.ts'
 import { learn, measureLoad } from './story.ts'
@@ -50,6 +51,7 @@ export function unknownReading(atMs: number, slaSeconds: number | null, reason: 
       nextStep: null,
     },
     partitions: [],
+    partitionCount: 0,
     signals: UNKNOWN_SIGNALS,
     perConsumerPerSecond: unknown(reason),
   }
@@ -76,6 +78,7 @@ function conclude(flow: Flow, survey: Survey, sample: Sample, policy: FlowPolicy
   const blindness = survey.unmeasurable ?? whyBlind(survey)
   if (blindness !== null) return partlyKnown(survey, sample, policy, blindness)
 
+  judgeRisks(survey, sample.consumers, pace)
   const load = measureLoad(survey, sample)
   learn(story, survey, load, sample, policy, pace)
   const perConsumer = perConsumerFigure(story, load, policy)
@@ -92,6 +95,7 @@ function conclude(flow: Flow, survey: Survey, sample: Sample, policy: FlowPolicy
     status: 'unknown',
     diagnosis: UNDIAGNOSED,
     partitions: survey.partitions,
+    partitionCount: survey.partitions.length,
     signals,
     perConsumerPerSecond: perConsumer,
   }
@@ -116,6 +120,7 @@ function whyBlind({ lanes, notes }: Survey): string | null {
 function partlyKnown(survey: Survey, sample: Sample, policy: FlowPolicy, reason: string): Reading {
   const reading = unreadable(sample, policy, reason)
   reading.partitions = survey.partitions
+  reading.partitionCount = survey.partitions.length
   if (survey.lanes > 0) reading.figures.backlog = known(survey.backlog, 'counted')
   else if (!survey.notes?.unreadable && survey.arrivals >= 0) {
     reading.figures.arrivalsPerSecond = known(survey.arrivals, 'measured')

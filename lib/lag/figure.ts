@@ -34,7 +34,13 @@ export const METHODS = {
 export type Method = keyof typeof METHODS
 
 export function known(value: number, method: Method, low: number = value, high: number | null = value): Known {
-  return { state: 'known', value, method, low, high }
+  return { state: 'known', value: trim(value), method, low: trim(low), high: high === null ? null : trim(high) }
+}
+
+/** Every reading is stored and sent as JSON, where the digits past these are only weight. */
+function trim(value: number): number {
+  const scale = value < 1 ? 1e6 : 1e3
+  return Number.isInteger(value) ? value : Math.round(value * scale) / scale
 }
 
 export function never(reason: string): Never {

@@ -2,7 +2,7 @@ import { type Curve, countOf, indexOfArrival, rateOver, size, timeOf } from './c
 import { commitInterval, FIRST_SIGHT, headOf, type Lane, overdueAfter } from './lane.ts'
 import { meterRate } from './meter.ts'
 import type { Pace } from './pace.ts'
-import { type Line, secondsUntilWait, waitingIn } from './queued.ts'
+import { type Line, waitingIn } from './queued.ts'
 import type { Queued, Risk, Trend } from './reading.ts'
 import { measureThroughput, type Throughput } from './spell.ts'
 
@@ -36,10 +36,6 @@ export interface LaneForecast extends LaneFacts {
   trend: Trend
 }
 
-/** How many SLAs ahead a breach is worth a page. Past one SLA it rests on traffic that has yet to arrive. */
-const PAGE_HORIZON = 1.25
-/** A page stays up while the breach is within this many SLAs, so that noise at the edge cannot make it flap. */
-const HOLD_HORIZON = 2
 /** Traffic that has lasted this many SLAs is no longer taken for a spike. */
 const LASTING_SLAS = 3
 const MOST_POINTS_READ = 256
@@ -77,39 +73,8 @@ export function forecastLane(facts: LaneFacts, pace: Pace): LaneForecast {
     risk: 'clear',
     trend: 'unknown',
   }
-  if (pace.sla !== null) forecast.risk = (stopped ? stoppedRisk : movingRisk)(forecast, pace.sla, pace)
   forecast.trend = trendOf(forecast, pace)
   return forecast
-}
-
-/** Whether a stop has gone on longer than a deploy, as seen through commits, could explain. */
-export function outlastsDeploy(forecast: LaneForecast, pace: Pace): boolean {
-  const { lane, stillSeconds } = forecast
-  return stillSeconds > 1.1 * pace.patience + Math.max(2 * commitInterval(lane, pace), overdueAfter(lane, pace))
-}
-
-function stoppedRisk(forecast: LaneForecast, sla: number, pace: Pace): Risk {
-  const { lane, waiting } = forecast
-  if (outlastsDeploy(forecast, pace)) return waiting > sla ? 'breached' : 'likely'
-  // On average a consumer works on for half an interval after its last commit.
-  const left = sla - waiting + (lane.commits > 0 ? Math.max(0, lane.commitSeconds - pace.poll) / 2 : 0)
-  if (left < 0) return 'breached'
-  return left <= pace.notice + pace.stale / 2 ? 'likely' : 'possible'
-}
-
-function movingRisk(forecast: LaneForecast, sla: number, pace: Pace): Risk {
-  const { lane, line, throughput } = forecast
-  if (lane.rest === FIRST_SIGHT) return forecast.waiting - commitInterval(lane, pace) > sla ? 'breached' : 'unknown'
-  if (line.capacityPerSecond === 0) return lane.spell && forecast.waiting > sla ? 'breached' : 'unknown'
-  if (forecast.likelyWaiting > sla) return 'breached'
-  const lasting = { ...line, arrivalsPerSecond: forecast.lastingArrivals }
-  const breachIn = secondsUntilWait(lasting, sla)
-  if (breachIn > HOLD_HORIZON * sla) return forecast.atLeast ? 'unknown' : 'clear'
-  if (lane.spell && breachIn <= pace.notice + pace.poll + pace.stale / 2) return 'likely'
-  if (!throughput) return 'unknown'
-  const done = (line.done / throughput.value + pace.poll / 2) * throughput.hoped
-  const atBest = secondsUntilWait({ ...lasting, capacityPerSecond: throughput.hoped, done }, sla)
-  return atBest <= PAGE_HORIZON * sla ? 'likely' : 'possible'
 }
 
 function trendOf(forecast: LaneForecast, pace: Pace): Trend {

@@ -25,6 +25,8 @@ export interface Lane extends Meter {
   spell: Spell | null
   /** What is known of the message at a commit that does not move. */
   stuck: Stuck | null
+  /** The last long pause. A consumer that runs on a schedule makes a habit of them. */
+  nap: { seconds: number; endedAt: number; habit: boolean } | null
 }
 
 export interface Stuck {
@@ -40,6 +42,8 @@ export interface Stuck {
 export const FIRST_SIGHT = 0
 const EMPTY = 1
 const COMMIT = 2
+/** The rarest commits in common use: a Flink checkpoint, or a generous auto-commit. */
+const SLOW_COMMIT_SECONDS = 60
 
 export function createLane(commit: number, end: number, now: number): Lane {
   const { count, seconds, olderCount, olderSeconds } = createMeter()
@@ -61,6 +65,7 @@ export function createLane(commit: number, end: number, now: number): Lane {
     capacity: 0,
     spell: null,
     stuck: null,
+    nap: null,
   }
 }
 
@@ -109,7 +114,9 @@ export function observeEmpty(lane: Lane, end: number, pace: Pace): void {
 function observeCommit(lane: Lane, commit: number, end: number, pace: Pace): void {
   const done = commit - lane.commit
   const seconds = pace.now - lane.restedAt
-  const late = seconds > overdueAfter(lane, pace)
+  const late = seconds > lateAfter(lane, pace)
+  if (late) noteNap(lane, seconds, pace)
+  else if (lane.nap && pace.now - lane.nap.endedAt > lane.nap.seconds) lane.nap = null
   // One late commit ends a pause. Two in a row are the consumer's new pace.
   const paused = late && !lane.lastWasLate
   const whole = lane.rest === COMMIT
@@ -149,7 +156,7 @@ function learnCadence(lane: Lane, seconds: number, whole: boolean, late: boolean
     // Part of an interval says little of the whole, unless no more is ever seen.
     lane.commitSeconds = usual + (seconds - usual) * 0.03
   } else {
-    const error = Math.min(seconds, overdueAfter(lane, pace)) - usual
+    const error = Math.min(seconds, lateAfter(lane, pace)) - usual
     const gain = Math.max(1 / (lane.commits + 1), 0.15)
     lane.commitSeconds = usual + error * gain
     lane.commitSpread += (Math.abs(error) - lane.commitSpread) * 0.15
@@ -157,13 +164,28 @@ function learnCadence(lane: Lane, seconds: number, whole: boolean, late: boolean
   if (whole && lane.commits < 8) lane.commits++
 }
 
-/** Until it is learnt, the longest interval with which the SLA could still be watched. */
+/** Two like pauses, with less work between them than either lasted, are a schedule. It must leave room in the SLA. */
+function noteNap(lane: Lane, seconds: number, pace: Pace): void {
+  const last = lane.nap
+  const alike = last !== null && seconds < 2 * last.seconds && last.seconds < 2 * seconds
+  const longest = alike ? Math.max(seconds, 0.9 * last.seconds) : seconds
+  lane.nap = { seconds: longest, endedAt: pace.now, habit: alike && longest < 0.8 * (pace.sla ?? Infinity) }
+}
+
 export function commitInterval(lane: Lane, pace: Pace): number {
-  return lane.commitSeconds || Math.max(pace.poll, pace.stale / 2, Math.min(60, pace.scale / 4))
+  // Until it is learnt, the longest interval with which the SLA could still be watched.
+  if (lane.commitSeconds === 0)
+    return Math.max(pace.poll, pace.stale / 2, Math.min(SLOW_COMMIT_SECONDS, pace.scale / 4))
+  // Commits much rarer than that could hide a breach, so they earn no more benefit of the doubt.
+  return Math.min(lane.commitSeconds, Math.max(SLOW_COMMIT_SECONDS + pace.poll, (pace.sla ?? Infinity) / 2))
+}
+
+function lateAfter(lane: Lane, pace: Pace): number {
+  const usual = commitInterval(lane, pace)
+  return 1.1 * usual + Math.max(3 * lane.commitSpread, 1.5 * pace.poll, pace.stale, pace.patience / 4)
 }
 
 /** How long a commit may stand still, with work to do, before its consumer counts as stopped. */
 export function overdueAfter(lane: Lane, pace: Pace): number {
-  const usual = commitInterval(lane, pace)
-  return 1.1 * usual + Math.max(3 * lane.commitSpread, 1.5 * pace.poll, pace.stale, pace.patience / 4)
+  return Math.max(lateAfter(lane, pace), lane.nap?.habit ? 1.1 * lane.nap.seconds + pace.poll : 0)
 }

@@ -63,7 +63,7 @@ function sceneOf(reading: Reading, whatIf: WhatIf): Scene | null {
   const factor = whatIf.arrivalsFactor ?? 1
 
   // A flow at a standstill has no pace to scale, so its worst partition gets an even share of the new one.
-  const restarted = present === 0 ? capacity / (reading.outlook ? reading.partitions.length || 1 : 1) : null
+  const restarted = present === 0 ? capacity / (reading.outlook ? reading.partitionCount || 1 : 1) : null
   const at = (laneCapacity: number): Line => ({
     queued: outlook.queued,
     done: outlook.uncommitted,
@@ -71,7 +71,7 @@ function sceneOf(reading: Reading, whatIf: WhatIf): Scene | null {
     capacityPerSecond: restarted ?? (laneCapacity * capacity) / present,
   })
   const stoppedPartition = outlook.capacityPerSecond === 0 && present > 0
-  const growth = (reading.partitions.length > 1 ? arrivals : outlook.arrivalsPerSecond) * factor - capacity
+  const growth = (reading.partitionCount > 1 ? arrivals : outlook.arrivalsPerSecond) * factor - capacity
   return {
     line: at(outlook.capacityPerSecond),
     slow: at(outlook.capacityLow),

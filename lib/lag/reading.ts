@@ -83,6 +83,8 @@ export interface Reading {
   diagnosis: Diagnosis
   /** Empty for a queue. */
   partitions: PartitionReading[]
+  /** Stays when `partitions` is left out of a reply. */
+  partitionCount: number
   signals: Signals
   /** What one consumer gets through in a second. A lower bound until the flow has had a backlog. */
   perConsumerPerSecond: Figure

@@ -63,7 +63,9 @@ export function measureThroughput(spell: Spell, pace: Pace): Throughput | null {
   const value = (last.done - from.done) / seconds
   const high = value * (1 + error)
   const earlier = from === first ? spell.before : (from.done - first.done) / (from.seconds - first.seconds)
-  return { value, low: value / (1 + error), high, hoped: seconds > pace.patience ? high : Math.max(high, earlier) }
+  // A spell shows a poll after it begins.
+  const lasted = from === first ? Math.max(seconds, pace.now - spell.since + pace.poll) : seconds
+  return { value, low: value / (1 + error), high, hoped: lasted > pace.patience ? high : Math.max(high, earlier) }
 }
 
 /** A commit is timed only to the poll that saw it, and a small count is mostly chance. */

@@ -17,7 +17,7 @@ interface Visit {
   survey: Survey
 }
 
-const LARGEST_PLAIN_OFFSET = 2n ** 52n
+const LARGEST_PLAIN_OFFSET = 2n ** 50n
 
 export function surveyLog(memory: Memory, flow: Flow, sample: LogSample, pace: Pace): Survey {
   const { retentionMs } = sample

@@ -84,7 +84,7 @@ function hotPartition(found: Case, losing: LaneForecast[]): Diagnosis | undefine
 
 function partitionCeiling(found: Case): Diagnosis | undefined {
   const { reading, survey } = found
-  const partitions = reading.partitions.length
+  const partitions = reading.partitionCount
   if (partitions === 0 || reading.sharesPartitions || (reading.consumers ?? 0) < partitions) return undefined
   // With one consumer a partition, a slowdown is still a slowdown, and undoing it is the remedy.
   if (whatChanged(found).slowed) return undefined

@@ -46,7 +46,7 @@ export function possibleMarker({ survey }: Case): Diagnosis | undefined {
 }
 
 export function idleConsumers({ reading }: Case): Diagnosis | undefined {
-  const partitions = reading.partitions.length
+  const partitions = reading.partitionCount
   const idle = (reading.consumers ?? 0) - partitions
   if (partitions === 0 || idle <= 0 || reading.sharesPartitions) return undefined
   return {

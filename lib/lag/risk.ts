@@ -1,0 +1,74 @@
+import { commitInterval, FIRST_SIGHT } from './lane.ts'
+import type { LaneForecast } from './lane-forecast.ts'
+import { clamp, type Pace } from './pace.ts'
+import { secondsUntilWait } from './queued.ts'
+import type { Risk } from './reading.ts'
+import type { Survey } from './survey.ts'
+
+/** How many SLAs ahead a breach is worth a page. Past one SLA it rests on traffic that has yet to arrive. */
+const PAGE_HORIZON = 1.25
+/** A page stays up while the breach is within this many SLAs, so that noise at the edge cannot make it flap. */
+const HOLD_HORIZON = 2
+
+/** Gives each forecast its risk. */
+export function judgeRisks({ forecasts, lanes }: Survey, consumers: number | null, pace: Pace): void {
+  const { sla } = pace
+  if (sla === null || forecasts.length === 0) return
+  const lanesPerConsumer = consumers ? Math.max(lanes / consumers, 1) : 1
+  const pooledSeconds = pooledDelay(forecasts)
+  for (const forecast of forecasts) {
+    forecast.risk = forecast.stopped
+      ? stoppedRisk(forecast, sla, pace)
+      : movingRisk(forecast, sla, speedUp(forecast, pooledSeconds, lanesPerConsumer), pace)
+  }
+}
+
+/** Whether a stop has gone on longer than a deploy, as seen through commits, could explain. */
+export function outlastsDeploy({ lane, stillSeconds }: LaneForecast, pace: Pace): boolean {
+  // A pause can hide a commit interval at each end. Polls see both ends late, which takes about one poll back off.
+  const hidden = Math.max(2 * commitInterval(lane, pace) - pace.poll, pace.poll) + lane.commitSpread + pace.stale / 2
+  return stillSeconds > 1.03 * pace.patience + hidden
+}
+
+function stoppedRisk(forecast: LaneForecast, sla: number, pace: Pace): Risk {
+  const { lane, waiting } = forecast
+  if (outlastsDeploy(forecast, pace)) return waiting > sla ? 'breached' : 'likely'
+  // On average a consumer works on for half an interval after its last commit.
+  const left = sla - waiting + (lane.commits > 0 ? Math.max(0, commitInterval(lane, pace) - pace.poll) / 2 : 0)
+  if (left < 0) return 'breached'
+  return left <= pace.notice + pace.stale / 2 ? 'likely' : 'possible'
+}
+
+function movingRisk(forecast: LaneForecast, sla: number, speedUp: number, pace: Pace): Risk {
+  const { lane, line, throughput } = forecast
+  if (lane.rest === FIRST_SIGHT) return forecast.waiting - commitInterval(lane, pace) > sla ? 'breached' : 'unknown'
+  if (line.capacityPerSecond === 0) return lane.spell && forecast.waiting > sla ? 'breached' : 'unknown'
+  if (forecast.likelyWaiting > sla) return 'breached'
+  const lasting = { ...line, arrivalsPerSecond: forecast.lastingArrivals }
+  const breachIn = secondsUntilWait(lasting, sla)
+  if (breachIn > HOLD_HORIZON * sla) return forecast.atLeast ? 'unknown' : 'clear'
+  if (lane.spell && breachIn <= pace.notice + pace.poll + pace.stale / 2) return 'likely'
+  if (!throughput) return 'unknown'
+  const done = (line.done / throughput.value + pace.poll / 2) * throughput.hoped
+  const atBest = secondsUntilWait({ ...lasting, capacityPerSecond: throughput.hoped * speedUp, done }, sla)
+  return atBest <= PAGE_HORIZON * sla ? 'likely' : 'possible'
+}
+
+/** How long the measured backlogs would take if their capacity were one pool. */
+function pooledDelay(forecasts: LaneForecast[]): number {
+  let backlog = 0
+  let capacity = 0
+  for (const forecast of forecasts) {
+    if (forecast.stopped || !forecast.throughput) continue
+    backlog += forecast.backlog
+    capacity += forecast.throughput.value
+  }
+  return backlog / capacity
+}
+
+/** A consumer with several partitions gives the fullest more of its time as the others clear after a spike. */
+function speedUp(forecast: LaneForecast, pooledSeconds: number, lanesPerConsumer: number): number {
+  const capacity = forecast.line.capacityPerSecond
+  if (lanesPerConsumer === 1 || forecast.lastingArrivals >= capacity) return 1
+  return clamp(forecast.backlog / capacity / pooledSeconds || 1, 1, lanesPerConsumer)
+}
