@@ -94,7 +94,13 @@ export function Textarea({ className, ...rest }: ComponentProps<'textarea'>): Re
 }
 
 export function Select({ className, ...rest }: ComponentProps<'select'>): ReactNode {
-  return <select className={clsx(CONTROL, 'h-8 pointer-coarse:h-9', className)} {...use(Control)} {...rest} />
+  return (
+    <select
+      className={clsx(CONTROL, 'chevron h-8 truncate pr-7 pointer-coarse:h-9', className)}
+      {...use(Control)}
+      {...rest}
+    />
+  )
 }
 
 export function Checkbox({

@@ -10,10 +10,10 @@ export const TONE_TEXT: Record<Tone, string> = {
 }
 
 export const TONE_TINT: Record<Tone, string> = {
-  critical: 'border-critical/25 bg-critical/8',
-  warning: 'border-warning/25 bg-warning/8',
-  good: 'border-good/25 bg-good/8',
-  info: 'border-accent/25 bg-accent/8',
-  unknown: 'border-dashed border-unknown/50 bg-unknown/8',
+  critical: 'tint-(--critical)',
+  warning: 'tint-(--series-2)',
+  good: 'tint-(--good)',
+  info: 'tint-(--accent)',
+  unknown: 'tint-(--unknown) border-dashed',
   neutral: 'border-line bg-sunken',
 }

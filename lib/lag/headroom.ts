@@ -15,7 +15,9 @@ export function headroomOf(reading: Reading): Headroom {
   const plan = planFlow(reading)
   if (plan.state === 'unknown') return null
   // With no consumer at work, how fast one might be makes no difference.
-  return { times: plan.headroom, atLeast: plan.atMost && plan.headroom !== 0 }
+  if (!plan.atMost || !plan.headroom) return { times: plan.headroom, atLeast: false }
+  // A flow that is not behind takes its present arrivals, however cautious the bound on its consumers.
+  return { times: reading.outlook ? plan.headroom : Math.max(1, plan.headroom), atLeast: true }
 }
 
 export function judgeHeadroom(headroom: Headroom, factor: number): HeadroomVerdict {

@@ -11,7 +11,7 @@ import { formatCount, formatRate } from '@/lib/lag/words.ts'
 import type { CapacityView } from '@/lib/services/flows/capacity.ts'
 
 export const VERDICTS: Record<HeadroomVerdict, StatusLook> = {
-  short: { word: 'Falling behind', tone: 'critical', icon: OctagonAlert },
+  short: { word: 'Short', tone: 'critical', icon: OctagonAlert },
   tight: { word: 'Tight', tone: 'warning', icon: TriangleAlert },
   unproven: { word: 'Unproven', tone: 'neutral', icon: CircleDashed },
   unknown: { word: 'Unknown', tone: 'unknown', icon: CircleHelp },

@@ -47,17 +47,17 @@ function Incident({ flow, left }: { flow: FlowView; left: boolean }): ReactNode 
             data-row
             href={`/flows/${flow.id}`}
             prefetch={false}
-            className="scroll-my-24 truncate rounded-xs font-semibold text-base after:absolute after:inset-0"
+            className="wrap-anywhere line-clamp-2 scroll-my-24 rounded-xs sm:line-clamp-1 font-semibold text-base after:absolute after:inset-0"
           >
             {flow.name}
           </Link>
           {left ? <span className="shrink-0 text-faint">no longer among the worst</span> : <StatusBadge look={look} />}
-          <span className="truncate text-faint max-sm:hidden">{flow.source}</span>
+          <span className="max-w-32 shrink-0 truncate text-faint max-sm:hidden">{flow.source}</span>
         </div>
         <div className={clsx('wrap-anywhere', left && 'invisible')}>
           <p className="mt-0.5 text-muted">{summary}</p>
           {nextStep && (
-            <p className="mt-0.5 flex gap-1.5 font-medium">
+            <p className="mt-0.5 flex gap-1.5">
               <ArrowRight className="mt-0.75 size-3.5 shrink-0 text-faint" />
               {nextStep}
             </p>

@@ -1,8 +1,10 @@
 'use client'
 
 import { useQueryStates } from 'nuqs'
-import { type ReactNode, useLayoutEffect, useRef } from 'react'
+import type { ReactNode } from 'react'
 import { Card } from '@/app/components/card.tsx'
+import { HeldHeight } from '@/app/components/held-height.tsx'
+import { LastAnswer } from '@/app/components/last-answer.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
 import { Pager } from '@/app/components/pager.tsx'
 import { useLive } from '@/app/data/live.ts'
@@ -24,46 +26,35 @@ export interface OverviewProps {
 export function Overview({ incidents, flows, foldByDefault }: OverviewProps): ReactNode {
   const [query, setQuery] = useQueryStates(overviewQuery, { history: 'push' })
   const input = flowsInput(query, foldByDefault)
-  const { data, outdated } = useLive(flows, input)
+  const { data, outdated, error } = useLive(flows, input)
   const steady = useSteadyRows(data.items, ({ id }) => id, JSON.stringify([input, outdated]))
   const folded = isFolded(query, foldByDefault)
   return (
     <>
       <PageHeader title="Overview" description={<Coverage />} />
-      <HeldHeight held={steady.held}>
+      <LastAnswer error={error}>
+        <HeldHeight held={steady.held}>
+          <Card flush>
+            <Verdict />
+            <Incidents seed={incidents} />
+          </Card>
+        </HeldHeight>
         <Card flush>
-          <Verdict />
-          <Incidents seed={incidents} />
+          <Filters query={query} setQuery={setQuery} />
+          {steady.rows.length > 0 ? (
+            <FlowTable steady={steady} />
+          ) : (
+            <NoFlows
+              reason={isFiltered(query) || query.page > 1 ? 'filtered' : folded ? 'folded' : 'none'}
+              onClear={() => setQuery(null)}
+            />
+          )}
+          <Pager page={query.page} size={PAGE_SIZE} total={data.total} onPage={(page) => setQuery({ page })} />
+          {!isFiltered(query) && (
+            <FoldToggle folded={folded} onToggle={() => setQuery({ healthy: folded ? 'show' : 'hide', page: null })} />
+          )}
         </Card>
-      </HeldHeight>
-      <Card flush>
-        <Filters query={query} setQuery={setQuery} />
-        {steady.rows.length > 0 ? (
-          <FlowTable steady={steady} />
-        ) : (
-          <NoFlows
-            reason={isFiltered(query) || query.page > 1 ? 'filtered' : folded ? 'folded' : 'none'}
-            onClear={() => setQuery(null)}
-          />
-        )}
-        <Pager page={query.page} size={PAGE_SIZE} total={data.total} onPage={(page) => setQuery({ page })} />
-        {!isFiltered(query) && (
-          <FoldToggle folded={folded} onToggle={() => setQuery({ healthy: folded ? 'show' : 'hide', page: null })} />
-        )}
-      </Card>
+      </LastAnswer>
     </>
-  )
-}
-
-/** An incident that starts or ends must not push the table below it about while someone points at a row. */
-function HeldHeight({ held, children }: { held: boolean; children: ReactNode }): ReactNode {
-  const box = useRef<HTMLDivElement>(null)
-  useLayoutEffect(() => {
-    if (box.current) box.current.style.height = held ? `${box.current.getBoundingClientRect().height}px` : ''
-  }, [held])
-  return (
-    <div ref={box} className="overflow-clip">
-      {children}
-    </div>
   )
 }

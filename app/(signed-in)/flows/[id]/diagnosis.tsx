@@ -25,7 +25,7 @@ export function Diagnosis({ flow }: { flow: FlowDetailView }): ReactNode {
       <div className="wrap-anywhere flex min-w-0 grow flex-col items-start gap-2">
         <h2 className="font-semibold text-base">{summary}</h2>
         {(evidence.length > 0 || lastKnown) && (
-          <ul className="list-disc pl-4 text-muted tabular-nums marker:text-faint">
+          <ul className="list-disc pl-4 text-muted marker:text-faint">
             {evidence.map((line) => (
               <li key={line}>{line}</li>
             ))}

@@ -1,10 +1,9 @@
 'use client'
 
 import type { ReactNode } from 'react'
-import { Notice } from '@/app/components/notice.tsx'
+import { LastAnswer } from '@/app/components/last-answer.tsx'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
-import { ApiError } from '@/lib/api/client.ts'
 import { Chain } from './chain.tsx'
 import { Diagnosis } from './diagnosis.tsx'
 import { Figures } from './figures.tsx'
@@ -24,20 +23,15 @@ export function Flow({ seed, history }: FlowProps): ReactNode {
   return (
     <>
       <FlowHeader flow={flow} />
-      {error instanceof ApiError && error.problem.code !== 'unauthenticated' && (
-        <Notice tone="unknown" role="alert" title={error.message}>
-          What follows is the last that Lagwise saw of it.
-        </Notice>
-      )}
       <RetiredNotice flow={flow} />
-      <div className={error ? 'stale flex flex-col gap-4' : 'flex flex-col gap-4'}>
+      <LastAnswer error={error}>
         <Diagnosis flow={flow} />
         <Figures flow={flow} />
         <Timeline flow={flow} seed={history} />
         <Chain flow={flow} />
         <Partitions flow={flow} />
         <Members flow={flow} />
-      </div>
+      </LastAnswer>
     </>
   )
 }

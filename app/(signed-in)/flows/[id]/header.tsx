@@ -56,7 +56,7 @@ export function FlowHeader({ flow }: { flow: FlowDetailView }): ReactNode {
               icon={Timer}
               variant={slaSeconds === null ? 'primary' : 'secondary'}
             >
-              Set an SLA
+              {slaSeconds === null ? 'Set an SLA' : 'New rule'}
             </ButtonLink>
           </>
         )

@@ -1,7 +1,7 @@
 'use client'
 
 import { type ReactNode, use } from 'react'
-import { ReferenceArea, ReferenceLine } from 'recharts'
+import { usePlotArea, useXAxisScale } from 'recharts'
 import { AbsoluteTime } from '@/app/components/time.tsx'
 import { RefreshMs, useRoute } from '@/app/data/live.ts'
 import { useMay } from '@/app/data/summary.ts'
@@ -66,25 +66,29 @@ export function useMarks(flow: FlowDetailView, range: Range, fromMs: number, toM
 
 /** Alerts are drawn as a bar along the top, where several at once do not drown the line. */
 export function MarkShapes({ marks }: { marks: Mark[] }): ReactNode {
-  return marks.map(({ id, kind, atMs, untilMs }) => {
+  const area = usePlotArea()
+  const xOf = useXAxisScale()
+  if (!area || !xOf) return null
+  const pagesOnTop = marks.toSorted((a, b) => Number(a.kind === 'critical') - Number(b.kind === 'critical'))
+  return pagesOnTop.map(({ id, kind, atMs, untilMs = atMs }) => {
     const { color, sign } = KINDS[kind]
-    if (sign) {
-      const label = { value: sign, position: 'top', fill: color, fontSize: 11 } as const
-      return <ReferenceLine key={id} x={atMs} stroke={color} strokeOpacity={0.5} strokeDasharray="2 3" label={label} />
-    }
+    const [x = 0, endX = 0] = [xOf(atMs), xOf(untilMs)]
     return (
-      <ReferenceArea
-        key={id}
-        x1={atMs}
-        x2={untilMs}
-        zIndex={kind === 'critical' ? 101 : 100}
-        shape={({ x, y, width, height }: Record<'x' | 'y' | 'width' | 'height', number>) => (
-          <g data-alert={kind} fill={color}>
-            <rect x={x} y={y} width={width} height={height} opacity={0.04} />
-            <rect x={x} y={y - 3} width={Math.max(width, 2)} height={3} />
-          </g>
+      <g key={id} data-mark={kind} fill={color}>
+        {sign ? (
+          <>
+            <path d={`M${x},${area.y}v${area.height}`} stroke={color} strokeOpacity={0.5} strokeDasharray="2 3" />
+            <text x={x} y={area.y - 6} textAnchor="middle" fontSize={11}>
+              {sign}
+            </text>
+          </>
+        ) : (
+          <>
+            <rect x={x} y={area.y} width={endX - x} height={area.height} opacity={0.025} />
+            <rect x={x} y={kind === 'critical' ? area.y - 3 : area.y} width={Math.max(endX - x, 2)} height={3} />
+          </>
         )}
-      />
+      </g>
     )
   })
 }

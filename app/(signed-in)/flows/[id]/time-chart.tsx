@@ -31,7 +31,8 @@ export interface Series {
   key: string
   label: string
   color: string
-  look: 'area' | 'line' | 'dashed'
+  /** `broad` still shows from under a line that follows it exactly. */
+  look: 'area' | 'line' | 'broad' | 'dashed'
 }
 
 export interface TimeChartProps {
@@ -107,7 +108,7 @@ export function TimeChart(props: TimeChartProps): ReactNode {
             minTickGap={24}
             tick={TICK}
             tickLine={false}
-            stroke="var(--line-strong)"
+            axisLine={false}
             height={24}
           />
           <YAxis
@@ -115,6 +116,8 @@ export function TimeChart(props: TimeChartProps): ReactNode {
             allowDataOverflow
             ticks={ticks}
             interval={0}
+            // Lifts a line at zero clear of the edge, so that it cannot be taken for a gap.
+            padding={{ bottom: 3 }}
             tickFormatter={(value: number) => formatTick(value).replaceAll(' ', '\u00a0')}
             tick={TICK}
             tickLine={false}
@@ -156,7 +159,9 @@ function SeriesShapes({ series: { key, color, look } }: { series: Series }): Rea
         dataKey={value}
         className={`series-${key}`}
         stroke={color}
-        strokeWidth={1.75}
+        strokeWidth={look === 'broad' ? 3.25 : 1.75}
+        strokeOpacity={look === 'broad' ? 0.7 : 1}
+        strokeLinejoin="round"
         strokeLinecap="round"
         strokeDasharray={look === 'dashed' ? '4 5' : undefined}
         dot={false}

@@ -21,7 +21,7 @@ import { WaitingChart } from './waiting-chart.tsx'
 import { useWhatIf, WhatIfPanel } from './what-if.tsx'
 
 const RATES: Series[] = [
-  { key: 'arrivals', label: 'Arrivals', color: 'var(--series-2)', look: 'line' },
+  { key: 'arrivals', label: 'Arrivals', color: 'var(--series-2)', look: 'broad' },
   { key: 'drain', label: 'Drain', color: 'var(--series-1)', look: 'line' },
 ]
 
@@ -44,7 +44,7 @@ export function Timeline({ flow, seed }: { flow: FlowDetailView; seed: Seed<'GET
   )
   const rows = useMemo(() => pastRows(history.data), [history.data])
   const whatIf = useWhatIf()
-  const reading = { ...flow.reading, partitions: flow.partitions }
+  const { reading } = flow
   const [fromMs, toMs] = [Date.parse(history.data.from), Date.parse(history.data.to)]
   const marks = useMarks(flow, range, fromMs, toMs)
   const shared = {

@@ -61,7 +61,7 @@ export function WaitingChart({ reading, live, whatIf, ...chart }: WaitingChartPr
         <ReferenceLine
           x={atMs}
           stroke="var(--line-strong)"
-          label={{ value: 'now', position: 'top', fill: 'var(--faint)', fontSize: 11 }}
+          label={{ value: 'now', position: 'insideTopLeft', fill: 'var(--faint)', fontSize: 11 }}
         />
       )}
       {slaSeconds !== null && (
@@ -87,8 +87,8 @@ export function WaitingChart({ reading, live, whatIf, ...chart }: WaitingChartPr
           strokeWidth={2}
           label={{
             value: 'breach',
-            position: 'insideTopLeft',
-            offset: 10,
+            position: 'insideBottomRight',
+            offset: 12,
             fill: 'var(--critical)',
             fontSize: 11,
             fontWeight: 600,

@@ -33,6 +33,7 @@ export function WhatIfPanel({ reading, whatIf: { given, set } }: { reading: Read
   const present = planFlow(reading)
   const plan = planFlow(reading, given ?? {})
   const measuredMs = present.state === 'known' ? Number(present.processingMs.toPrecision(3)) : null
+  const onlyABound = present.state === 'known' && present.atMost
   return (
     <Card
       id="what-if"
@@ -59,7 +60,8 @@ export function WhatIfPanel({ reading, whatIf: { given, set } }: { reading: Read
             label="Time per message, ms"
             step="any"
             value={given?.processingMs}
-            present={measuredMs}
+            present={onlyABound ? null : measuredMs}
+            placeholder={onlyABound ? `≤ ${measuredMs}` : undefined}
             onChange={(processingMs) => set({ processingMs })}
           />
           <div className="flex flex-wrap items-center justify-between gap-1">
@@ -81,13 +83,14 @@ export function WhatIfPanel({ reading, whatIf: { given, set } }: { reading: Read
 interface AmountProps {
   label: string
   step?: string
+  placeholder?: string
   value: number | undefined
   /** What the flow has now. It shows, and stays live, until something else is typed. */
   present: number | null
   onChange(value: number | null): void
 }
 
-function Amount({ label, step, value, present, onChange }: AmountProps): ReactNode {
+function Amount({ label, step, placeholder = 'unknown', value, present, onChange }: AmountProps): ReactNode {
   const [draft, setDraft] = useState<string | null>(null)
   const shown = String(value ?? present ?? '')
   return (
@@ -98,7 +101,7 @@ function Amount({ label, step, value, present, onChange }: AmountProps): ReactNo
         type="number"
         min={step ? 0 : 1}
         step={step}
-        placeholder="unknown"
+        placeholder={placeholder}
         className={`w-26 tabular-nums ${value === undefined ? '' : 'border-(--series-3)! font-semibold'}`}
         value={draft ?? shown}
         onFocus={() => setDraft(shown)}
