@@ -6,10 +6,14 @@ export interface DeadLetterAccess {
   survey(dlq: DlqAddress, signal: AbortSignal): Promise<Survey>
   /** Read-only facts for a preview. */
   describeTarget(target: Target, signal: AbortSignal): Promise<TargetFacts>
+  /** The queues that a message published there would reach, on a broker that has exchanges. */
+  queuesBound?(vhost: string, exchange: string, routingKey: string, signal: AbortSignal): Promise<string[]>
   /** Reads what the DLQ held when the call began, and leaves it there. */
   scan(dlq: DlqAddress, scan: Scan): Promise<ScanEnd>
   /** Sends the selection on. Safe to call again after a crash at any point. */
   redrive(dlq: DlqAddress, redrive: Redrive): Promise<RedriveEnd>
+  /** Sends messages that are in no DLQ. Throws unless the broker has confirmed them all; some may then have arrived. */
+  send?(letters: { target: Target; message: Message }[], signal: AbortSignal): Promise<void>
 }
 
 export interface Survey {

@@ -74,6 +74,10 @@ export interface QueueSample extends SampleBase {
   published: number | null
   completed: number | null
   redelivered?: number
+  /** First deliveries to consumers. Those that are neither completed nor unacked were rejected. */
+  delivered?: number
+  /** Set on a stream, whose readers each get every message. The counts are those of the slowest. */
+  stream?: true
   /** The publisher's timestamp on the oldest message, where the broker gives it. */
   headTimestampMs?: number
   /** The consumers' prefetch, summed. Null is unlimited. */

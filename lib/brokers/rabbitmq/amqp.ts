@@ -7,6 +7,7 @@ import type { RabbitmqSettings } from './settings.ts'
 const CONNECT_TIMEOUT_MS = 10_000
 /** The broker returns what a vanished worker held after two of these. */
 const HEARTBEAT_SECONDS = 15
+const ACCESS_REFUSED = 403
 
 /** Connects to the first node that answers. `cut` destroys the socket, which fails whatever waits on it. */
 export async function connectAmqp(settings: RabbitmqSettings, vhost: string, cut: AbortSignal): Promise<ChannelModel> {
@@ -51,10 +52,27 @@ export function closeQuietly(open: { close(): Promise<void> }): Promise<void> {
   return open.close().catch(() => {})
 }
 
-/** The broker's own words, without amqplib's wrapping. */
-export function brokerWords(error: unknown): string {
-  const { message } = error as Error
-  return /with message "(.*)"$/s.exec(message)?.[1] ?? message
+/** Why the broker closed a channel, in its own words. Null for any other error. */
+export function brokerRefusal(error: unknown): string | null {
+  const { code, message } = error as Error & { code?: unknown }
+  const words = /with message "(.*)"$/s.exec(message)?.[1]
+  if (typeof code !== 'number' || words === undefined) return null
+  const rights = ' The user needs read on the DLQ, write on each queue that it sends to, and all rights on lagwise.to.*'
+  return `The broker refused: ${words}.${code === ACCESS_REFUSED ? rights : ''}`
+}
+
+/** amqplib's errors in plain words. Others are left as they are. */
+export function explained(error: unknown): unknown {
+  if (!(error instanceof Error)) return error
+  const refused = brokerRefusal(error)
+  if (refused) return refusal(refused)
+  const lost = /^(Channel (closed|ended)|Connection closed)/.test(error.message)
+  return lost ? refusal('The connection to the broker was lost. What it had not confirmed is still in the DLQ.') : error
+}
+
+/** Ends a pass with a message that is shown as it is, and so includes any fix. */
+export function refusal(message: string): BrokerError {
+  return new BrokerError({ code: 'unavailable', message, fix: '' })
 }
 
 function problemOf(error: unknown, url: string, vhost: string): Problem {

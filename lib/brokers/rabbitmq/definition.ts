@@ -8,6 +8,8 @@ export interface Definition {
   type: string
   exclusive: boolean
   autoDelete: boolean
+  /** Whether it is deleted after a time without use. */
+  expires: boolean
   singleActiveConsumer: boolean
   /** Whether it is a classic queue with priorities, which are strict. */
   prioritised: boolean
@@ -79,6 +81,7 @@ export function definitionOf(row: QueueRow, policies: Keys[]): Definition {
     type,
     exclusive: row.exclusive === true,
     autoDelete: row.auto_delete === true,
+    expires: lowest('expires') !== null,
     singleActiveConsumer: row.arguments?.['x-single-active-consumer'] === true,
     prioritised: type === 'classic' && (lowest('max-priority') ?? 0) > 0,
     deadLetter: isQueue && exchange !== undefined ? { exchange, routingKey } : null,

@@ -1,24 +1,14 @@
-import type { DlqAddress, Target } from '../../dead-letters/message.ts'
 import type { Broker, BrokerKind, Check, OpenOptions } from '../broker.ts'
-import type {
-  DeadLetterAccess,
-  Redrive,
-  RedriveEnd,
-  Scan,
-  ScanEnd,
-  Survey,
-  TargetFacts,
-} from '../dead-letter-access.ts'
+import type { DeadLetterAccess } from '../dead-letter-access.ts'
 import { testConnection } from './connection-test.ts'
-import { roomIn } from './definition.ts'
 import { openManagement } from './management.ts'
-import { type Cluster, planReading, queueAddress } from './pass.ts'
 import { poller } from './poll.ts'
-import { fetchQueueFacts } from './queue-facts.ts'
-import { ASSUMED_MESSAGE_BYTES } from './reading-plan.ts'
 import { redriveQueue } from './redrive.ts'
 import { scanQueue } from './scan.ts'
+import type { Cluster } from './session.ts'
 import { type RabbitmqSettings, rabbitmqSettings, withoutSecrets } from './settings.ts'
+import { describeQueue, queuesBound, surveyQueue } from './survey.ts'
+import { sendMessages } from './targets.ts'
 
 export const rabbitmq: BrokerKind<RabbitmqSettings> = {
   settings: rabbitmqSettings,
@@ -28,7 +18,7 @@ export const rabbitmq: BrokerKind<RabbitmqSettings> = {
     return {
       poll: poller(api, options),
       test: (signal: AbortSignal): Promise<Check[]> => testConnection(api, settings, signal),
-      deadLetters: deadLetterAccess({ api, settings }),
+      deadLetters: deadLetterAccess({ api, settings, holding: new Map() }),
       close: api.close,
     }
   },
@@ -36,20 +26,11 @@ export const rabbitmq: BrokerKind<RabbitmqSettings> = {
 
 function deadLetterAccess(cluster: Cluster): DeadLetterAccess {
   return {
-    async survey(dlq: DlqAddress, signal: AbortSignal): Promise<Survey> {
-      const { queue, plan } = await planReading(cluster.api, dlq, signal)
-      const { mode, reason, warnings } = plan
-      return { mode, reason, warnings, depth: queue.ready + queue.unacked, guarantee: 'at-least-once' }
-    },
-    async describeTarget(target: Target, signal: AbortSignal): Promise<TargetFacts> {
-      const { vhost, queue } = queueAddress(target)
-      const facts = await fetchQueueFacts(cluster.api, vhost, queue, signal)
-      if (!facts) return { exists: false }
-      const { definition, ready, consumers, averageBytes } = facts
-      const room = roomIn(definition, ready, averageBytes ?? ASSUMED_MESSAGE_BYTES)
-      return { exists: true, partitions: null, compacted: false, consumers, room: room === Infinity ? null : room }
-    },
-    scan: (dlq: DlqAddress, scan: Scan): Promise<ScanEnd> => scanQueue(cluster, dlq, scan),
-    redrive: (dlq: DlqAddress, redrive: Redrive): Promise<RedriveEnd> => redriveQueue(cluster, dlq, redrive),
+    survey: surveyQueue.bind(null, cluster),
+    describeTarget: describeQueue.bind(null, cluster.api),
+    queuesBound: queuesBound.bind(null, cluster.api),
+    scan: scanQueue.bind(null, cluster),
+    redrive: redriveQueue.bind(null, cluster),
+    send: sendMessages.bind(null, cluster),
   }
 }

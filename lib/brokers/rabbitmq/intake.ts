@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Channel, ChannelModel, Message } from 'amqplib'
+import { refusal } from './amqp.ts'
 import type { Definition } from './definition.ts'
 import type { Delivery } from './letter.ts'
 import { keepPropertiesRaw } from './raw-frames.ts'
@@ -72,7 +73,7 @@ export async function openIntake(connection: ChannelModel, queue: Definition): P
       quietMs = taken.length > before ? 0 : quietMs + QUIET_MS
       if (quietMs > 0 && (await ready()) === 0 && quietMs > QUIET_MS) break
       if (quietMs >= STALLED_MS)
-        throw new Error('It holds messages but delivers none, perhaps to favour another consumer')
+        throw refusal('The DLQ holds messages but delivers none, perhaps to favour another consumer.')
     }
     await channel.cancel(consumerTag)
     return taken

@@ -5,7 +5,7 @@ import type { QueueRow } from './queue-row.ts'
 import { backfillOf, prefetchOf } from './sample.ts'
 
 /** Per poll. Each costs the broker a few milliseconds. */
-const MAX_BACKFILLS = 25
+const MAX_BACKFILLS = 100
 const MAX_PREFETCH_LOOKUPS = 8
 const PREFETCH_FRESH_MS = 60_000
 /** What the broker keeps by default: ten minutes finely, and an hour by the minute. */

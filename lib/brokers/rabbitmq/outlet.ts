@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import type { ChannelModel } from 'amqplib'
-import { brokerWords, closeQuietly } from './amqp.ts'
+import { brokerRefusal, closeQuietly, refusal } from './amqp.ts'
 import { settlesWithin } from './intake.ts'
 import { maxPropertyBytes, publishRaw, type RawMessage, rehearsePublish } from './raw-frames.ts'
 import { OWN_EXCHANGE_PREFIX } from './routing.ts'
@@ -23,39 +23,39 @@ export async function openOutlet(connection: ChannelModel, queue: string, timeou
   const exchange = exchangeFor(queue)
   await prepareExchange(connection, exchange, queue, timeoutMs)
   const channel = await connection.createConfirmChannel()
-  let refusal: string | null = null
+  let failure: string | null = null
   let connected = true
   channel.on('error', (error: Error) => {
-    refusal = `The broker refused it: ${brokerWords(error)}`
+    failure = brokerRefusal(error) ?? error.message
   })
   channel.on('close', () => {
-    connected = refusal !== null
+    connected = failure !== null
   })
   // A message that reached no queue is returned and then confirmed all the same, so no later confirm is believed.
   channel.on('return', () => {
-    refusal = `The queue ${queue} is gone.`
+    failure = `The queue ${queue} is gone.`
   })
 
   return {
     ready: async (): Promise<number> => (await channel.checkQueue(queue)).messageCount,
     fits: (message: RawMessage): boolean => message.properties.length <= maxPropertyBytes(connection),
     async publish(messages: RawMessage[]): Promise<(string | null)[]> {
-      if (refusal || messages.length === 0) return messages.map(() => refusal)
+      if (failure || messages.length === 0) return messages.map(() => failure)
       const failures = new Array<string | null>(messages.length)
       const all = Promise.withResolvers<void>()
       let open = messages.length
       publishRaw(channel, exchange, messages, (index, error) => {
-        failures[index] = refusal ?? (error && `The queue ${queue} refused it, most likely because it is full.`)
+        failures[index] = failure ?? (error && `The queue ${queue} refused it, most likely because it is full.`)
         if (--open === 0) all.resolve()
       })
       await answered(all.promise, timeoutMs)
-      if (!connected) throw new Error('The connection was lost before the broker confirmed')
+      if (!connected) throw new Error('Channel closed')
       return failures
     },
   }
 }
 
-export function exchangeFor(queue: string): string {
+function exchangeFor(queue: string): string {
   const name = OWN_EXCHANGE_PREFIX + queue
   // The broker takes line breaks out of a name that is being declared.
   return Buffer.byteLength(name) <= 255 && !/[\r\n]/.test(name) ? name : OWN_EXCHANGE_PREFIX + hash('sha256', queue)
@@ -79,5 +79,5 @@ async function prepareExchange(
 /** A publish that was not answered may still land, so this is never taken for a refusal. */
 async function answered(reply: Promise<void>, timeoutMs: number): Promise<void> {
   if (await settlesWithin(reply, timeoutMs)) return reply
-  throw new Error('The broker stopped confirming messages, as it does under a memory or disk alarm')
+  throw refusal('The broker stopped confirming messages, as it does under a memory or disk alarm.')
 }

@@ -28,7 +28,7 @@ export interface QueueRow {
 /** A message is done with when it is acknowledged, or handed to a consumer that does not acknowledge. */
 export const COMPLETIONS = ['ack', 'deliver_no_ack', 'get_no_ack'] as const
 
-export type Counter = (typeof COMPLETIONS)[number] | 'publish' | 'redeliver'
+export type Counter = (typeof COMPLETIONS)[number] | 'publish' | 'deliver_get' | 'redeliver'
 
 /** One string for a queue or exchange. No vhost holds a NUL. */
 export function keyOf(vhost: string, name: string): string {

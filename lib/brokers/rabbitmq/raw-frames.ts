@@ -77,7 +77,7 @@ export function publishRaw(
   const channel = publisher as unknown as PrivateChannel
   const slot = channel.connection.channels[channel.ch]
   // A closed channel's number is given to the next one that opens.
-  if (slot?.channel !== channel) throw new Error('The channel is closed')
+  if (slot?.channel !== channel) throw new Error('Channel closed')
   const frames = framesOf(messages, exchange, channel.ch, channel.connection.frameMax - FRAME_OVERHEAD_BYTES)
   for (const index of messages.keys()) channel.pushConfirmCallback((error) => confirmed(index, error))
   slot.buffer.write(frames)

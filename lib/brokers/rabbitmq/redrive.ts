@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { DlqAddress } from '../../dead-letters/message.ts'
 import type { Outcome, Redrive, RedriveEnd } from '../dead-letter-access.ts'
 import type { Taken } from './letter.ts'
-import { type Cluster, type Pass, queueAddress, withPass } from './pass.ts'
+import { type Pass, withPass } from './pass.ts'
 import { tooDeep } from './reading-plan.ts'
+import type { Cluster } from './session.ts'
+import { queueAddress } from './survey.ts'
 import { type Sending, sender } from './targets.ts'
 import { MAX_BATCH, STARVED, type Visitor, type WalkEnd } from './walk.ts'
 
@@ -18,7 +20,7 @@ export async function redriveQueue(cluster: Cluster, dlq: DlqAddress, redrive: R
   if (selection.size === 0) return { finished: true, guarantee: 'at-least-once' }
 
   return withPass(cluster, dlq, redrive, async (pass) => {
-    const visitor = mover(selection, redrive, sender(cluster.api, pass, redrive.signal))
+    const visitor = mover(selection, redrive, pass)
     const end = await search(pass, visitor, redrive.allowRotation)
     if (end !== 'stopped') await recordUnfound(selection, redrive, whyUnreached(end, pass))
     return { finished: end !== 'stopped', guarantee: 'at-least-once' }
@@ -53,10 +55,22 @@ async function search({ plan, intake, walk }: Pass, visitor: Visitor, allowRotat
   return (await intake.ready()) > left ? once() : end
 }
 
-function mover(selection: Selection, redrive: Redrive, send: ReturnType<typeof sender>): Visitor {
+function mover(selection: Selection, redrive: Redrive, pass: Pass): Visitor {
+  const dlq = pass.queue.definition
+  const send = sender(pass.session)
   let wanted = selection.values().reduce((sum, ids) => sum + ids.length, 0)
   const claimedIds = new Map<Taken, number>()
   let outcomes: Outcome[] = []
+
+  /** With neither, the letter has been archived and simply leaves. */
+  function moveOf({ letter }: Taken, id: number): { sending?: Sending; failure?: string } {
+    const prepared = redrive.prepare(letter, { id, ref: letter.ref })
+    if ('failure' in prepared) return prepared
+    if ('drop' in prepared) return {}
+    const { vhost, queue } = queueAddress(prepared.target)
+    if (vhost === dlq.vhost && queue === dlq.name) return { failure: 'The target is the DLQ itself.' }
+    return { sending: { vhost, queue, message: prepared.message } }
+  }
 
   return {
     get wanted(): number {
@@ -70,22 +84,16 @@ function mover(selection: Selection, redrive: Redrive, send: ReturnType<typeof s
       return true
     },
     async act(): Promise<Taken[]> {
-      const sendings: (Sending & { id: number; taken: Taken })[] = []
-      outcomes = []
-      for (const [taken, id] of claimedIds) {
-        const prepared = redrive.prepare(taken.letter, { id, ref: taken.letter.ref })
-        if ('failure' in prepared) outcomes.push({ id, result: 'failed', reason: prepared.failure })
-        else sendings.push({ ...queueAddress(prepared.target), message: prepared.message, id, taken })
-      }
+      const moves = [...claimedIds].map(([taken, id]) => ({ taken, id, ...moveOf(taken, id) }))
       claimedIds.clear()
-      const failures = await send(sendings)
-      const confirmed = sendings.filter((sending) => failures.get(sending) === null)
-      if (confirmed.length > 0) await redrive.record(confirmed.map(({ id }) => ({ id, result: 'confirmed' })))
-      for (const sending of sendings) {
-        const reason = failures.get(sending)
-        outcomes.push(reason ? { id: sending.id, result: 'failed', reason } : { id: sending.id, result: 'sent' })
-      }
-      return confirmed.map(({ taken }) => taken)
+      const failures = await send(moves.flatMap(({ sending }) => sending ?? []))
+      for (const move of moves) if (move.sending) move.failure = failures.get(move.sending) ?? undefined
+      const leaving = moves.filter(({ failure }) => failure === undefined)
+      if (leaving.length > 0) await redrive.record(leaving.map(({ id }) => ({ id, result: 'confirmed' })))
+      outcomes = moves.map(({ id, failure }) =>
+        failure === undefined ? { id, result: 'sent' } : { id, result: 'failed', reason: failure },
+      )
+      return leaving.map(({ taken }) => taken)
     },
     settled: (): Promise<void> => redrive.record(outcomes),
     restart(): void {},

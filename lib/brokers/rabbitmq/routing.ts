@@ -15,6 +15,8 @@ export interface BindingRow {
   routing_key: string
 }
 
+export const BINDING_COLUMNS = 'vhost,source,destination,destination_type,routing_key'
+
 /** The exchanges that Lagwise declares to reach one queue. They say nothing of how applications route. */
 export const OWN_EXCHANGE_PREFIX = 'lagwise.to.'
 
@@ -29,8 +31,13 @@ interface Exchange {
   wild: BindingRow[]
 }
 
-/** Gives the names of the queues that a queue's dead letters reach. */
-export function deadLetterRouter(exchangeRows: ExchangeRow[], rows: BindingRow[]): (queue: Definition) => string[] {
+/** Each gives the names of queues. */
+export interface Router {
+  reached(vhost: string, exchange: string, keys: KeySet): string[]
+  deadLettersOf(queue: Definition): string[]
+}
+
+export function router(exchangeRows: ExchangeRow[], rows: BindingRow[]): Router {
   const bindings = rows.filter(({ source }) => source !== '' && !source.startsWith(OWN_EXCHANGE_PREFIX))
   const bySource = Map.groupBy(bindings, ({ vhost, source }) => keyOf(vhost, source))
   const byQueue = Map.groupBy(
@@ -54,7 +61,7 @@ export function deadLetterRouter(exchangeRows: ExchangeRow[], rows: BindingRow[]
     return [...queues]
   }
 
-  return ({ vhost, name, deadLetter }: Definition): string[] => {
+  function deadLettersOf({ vhost, name, deadLetter }: Definition): string[] {
     if (!deadLetter) return []
     const { exchange, routingKey } = deadLetter
     const own = byQueue.get(keyOf(vhost, name)) ?? []
@@ -68,6 +75,8 @@ export function deadLetterRouter(exchangeRows: ExchangeRow[], rows: BindingRow[]
     const possible = reached(vhost, exchange, null)
     return possible.length === 1 ? possible : []
   }
+
+  return { reached, deadLettersOf }
 }
 
 function indexed(type: string, bindings: BindingRow[] = []): Exchange {

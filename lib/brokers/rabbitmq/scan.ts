@@ -1,8 +1,9 @@
 import type { DlqAddress } from '../../dead-letters/message.ts'
 import type { Scan, ScanEnd } from '../dead-letter-access.ts'
 import type { Taken } from './letter.ts'
-import { type Cluster, withPass } from './pass.ts'
+import { withPass } from './pass.ts'
 import { tooDeep } from './reading-plan.ts'
+import type { Cluster } from './session.ts'
 import { STARVED, type Visitor } from './walk.ts'
 
 export function scanQueue(cluster: Cluster, dlq: DlqAddress, scan: Scan): Promise<ScanEnd> {

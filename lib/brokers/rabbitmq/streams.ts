@@ -35,6 +35,7 @@ export function streamSample(row: QueueRow, readers: StreamReader[], atMs: numbe
     atMs,
     // Each reader gets every message, so adding one shares no work.
     consumers: 1,
+    stream: true,
     ready: slowest.offset_lag,
     unacked: 0,
     published: slowest.offset + slowest.offset_lag,

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Message } from '../../dead-letters/message.ts'
+import type { Message, Target } from '../../dead-letters/message.ts'
 import { BrokerError } from '../broker.ts'
-import { brokerWords } from './amqp.ts'
+import { brokerRefusal, refusal } from './amqp.ts'
 import { roomIn } from './definition.ts'
 import { rawMessage } from './letter.ts'
-import type { Management } from './management.ts'
 import type { Outlet } from './outlet.ts'
-import { isBrokerReply, type Pass, rightsHint } from './pass.ts'
 import { fetchQueueFacts, type QueueFacts } from './queue-facts.ts'
 import { keyOf } from './queue-row.ts'
 import type { RawMessage } from './raw-frames.ts'
+import { type Cluster, type Session, withSession } from './session.ts'
+import { queueAddress } from './survey.ts'
 
 /** How long a full queue gets to make room, and the most that one batch waits in all. */
 const ROOM_TIMEOUT_MS = 5000
@@ -32,22 +32,32 @@ interface OpenRoute {
   outlet: Outlet
 }
 
-/** Sends messages to their queues. For each it gives null once that queue has it, or else why it has not. */
-export function sender(
-  api: Management,
-  pass: Pass,
+/** For each message, null once its queue has it, or else why it has not. */
+export type Send = (sendings: Sending[]) => Promise<Map<Sending, string | null>>
+
+/** Sends messages that come from no DLQ. Throws unless all have arrived. */
+export function sendMessages(
+  cluster: Cluster,
+  letters: { target: Target; message: Message }[],
   signal: AbortSignal,
-): (sendings: Sending[]) => Promise<Map<Sending, string | null>> {
+): Promise<void> {
+  return withSession(cluster, { signal, patienceMs: MAX_WAIT_MS }, async (session) => {
+    const results = await sender(session)(letters.map(({ target, message }) => ({ ...queueAddress(target), message })))
+    const failure = results.values().find(Boolean)
+    if (failure) throw refusal(failure)
+  })
+}
+
+export function sender(session: Session): Send {
+  const { api, signal } = session
   const routes = new Map<string, Route>()
 
   async function openRoute({ vhost, queue }: Sending): Promise<Route> {
-    const dlq = pass.queue.definition
-    if (vhost === dlq.vhost && queue === dlq.name) return { failure: 'The target is the DLQ itself.' }
     try {
       const facts = await fetchQueueFacts(api, vhost, queue, signal)
       if (!facts) return { failure: `There is no queue ${queue} in the vhost ${vhost}.` }
       if (facts.outage) return { failure: `The queue ${queue} cannot take messages. ${facts.outage}` }
-      return { failure: null, facts, outlet: await pass.outletTo(vhost, queue) }
+      return { failure: null, facts, outlet: await session.outletTo(vhost, queue) }
     } catch (error) {
       if (error instanceof BrokerError && error.problem.code === 'permission') return { failure: error.message }
       return { failure: refusalIn(error) }
@@ -61,7 +71,7 @@ export function sender(
       const route = routes.get(key) ?? (await openRoute(group[0] as Sending))
       routes.set(key, route)
       sends.push(async () => {
-        if ('outlet' in route) await sendAlong(route, group, pass, results)
+        if ('outlet' in route) await sendAlong(route, group, session, results)
         for (const sending of group) if (!results.has(sending)) results.set(sending, route.failure)
       })
     }
@@ -73,7 +83,7 @@ export function sender(
 async function sendAlong(
   route: OpenRoute,
   group: Sending[],
-  { publisher, plan }: Pass,
+  { publisher, patienceMs }: Session,
   results: Map<Sending, string | null>,
 ): Promise<void> {
   const waiting: { sending: Sending; raw: RawMessage }[] = []
@@ -86,8 +96,8 @@ async function sendAlong(
       results.set(sending, `${(error as Error).message}.`)
     }
   }
-  const largest = Math.max(...waiting.map(({ raw }) => raw.body.length + raw.properties.length))
-  const deadlineMs = performance.now() + Math.min(MAX_WAIT_MS, plan.holdMs)
+  const largest = waiting.reduce((most, { raw }) => Math.max(most, raw.body.length + raw.properties.length), 0)
+  const deadlineMs = performance.now() + Math.min(MAX_WAIT_MS, patienceMs)
   while (waiting.length > 0 && route.failure === null) {
     const part = waiting.splice(0, await awaitRoom(route, largest, deadlineMs))
     const failures = await route.outlet.publish(part.map(({ raw }) => raw))
@@ -119,6 +129,7 @@ async function awaitRoom(route: OpenRoute, messageBytes: number, deadlineMs: num
 
 /** The broker's refusal fails these messages alone. Any other error ends the pass. */
 function refusalIn(error: unknown): string {
-  if (!isBrokerReply(error)) throw error
-  return `The broker refused: ${brokerWords(error)}.${rightsHint(error)}`
+  const refused = brokerRefusal(error)
+  if (refused === null) throw error
+  return refused
 }

@@ -3,7 +3,7 @@ import { type Definition, definitionOf, fetchPolicies, policiesOn } from './defi
 import type { Management } from './management.ts'
 import { keyOf, type QueueRow } from './queue-row.ts'
 import { type Role, rolesOf } from './roles.ts'
-import { type BindingRow, deadLetterRouter } from './routing.ts'
+import { BINDING_COLUMNS, type BindingRow, router } from './routing.ts'
 
 /** What changes only when someone declares or configures something. */
 export interface Topology {
@@ -39,13 +39,12 @@ export async function fetchTopology(
     const key = keyOf(row.vhost, row.name)
     return { key, definition, served: isServed(row) || previous?.queues.get(key)?.served === true }
   })
-  const columns = 'vhost,source,destination,destination_type,routing_key'
   const bindings = defined.some(({ definition }) => definition.deadLetter)
-    ? await api.list<BindingRow>(['bindings'], { columns }, signal)
+    ? await api.list<BindingRow>(['bindings'], { columns: BINDING_COLUMNS }, signal)
     : []
 
-  const route = deadLetterRouter(exchanges, bindings)
-  const roles = rolesOf(defined.map((queue) => ({ ...queue, deadLettersTo: route(queue.definition) })))
+  const { deadLettersOf } = router(exchanges, bindings)
+  const roles = rolesOf(defined.map((queue) => ({ ...queue, deadLettersTo: deadLettersOf(queue.definition) })))
   const queues = new Map<string, KnownQueue>()
   for (const { key, ...queue } of defined) queues.set(key, { ...queue, role: roles.get(key) ?? { is: 'flow' } })
   // A queue that we may no longer see has not been deleted.

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto'
+import { refusal } from './amqp.ts'
 import { roomIn } from './definition.ts'
 import { rawMessage, stamped, type Taken, takenFrom } from './letter.ts'
 import type { Outlet } from './outlet.ts'
@@ -29,7 +30,7 @@ export async function walkByRotation(walk: Walk, tail: Tail): Promise<WalkEnd> {
 
   async function step(most: number, claiming: boolean): Promise<number> {
     const room = roomIn(queue.definition, ready, (queue.averageBytes ?? ASSUMED_MESSAGE_BYTES) + STAMP_BYTES)
-    if (room < 1) throw new Error('It has reached its length limit, where a republished message could push one out')
+    if (room < 1) throw refusal('The DLQ has reached its length limit, where a republished message could push one out.')
     const deliveries = await intake.take(Math.min(most, takeSize, ready, room, turn.toTake()))
     takeSize = nextTakeSize(takeSize, deliveries, MAX_BATCH)
     const taken = deliveries.map((delivery) => takenFrom(delivery, queue.definition.type))
@@ -81,7 +82,7 @@ async function settle(walk: Walk, tail: Tail, passId: string, taken: Taken[], le
   if (safe.length === taken.length) return
   await walk.intake.release()
   const reason = failures.find(Boolean) ?? "Its headers are larger than the broker's frame_max."
-  throw new Error(`A message could not be republished, and was given back. ${reason}`)
+  throw refusal(`A message could not be republished, and was given back. ${reason}`)
 }
 
 interface Turn {

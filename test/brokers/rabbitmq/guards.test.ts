@@ -22,10 +22,8 @@ describe('refusals', () => {
   ])('%s is refused, with the fix', async (_, args, fix) => {
     const w = await workspace()
     await w.declare('dead', args, numbered(3))
-    await eventually(async () => {
-      const survey = await w.adapter.deadLetters.survey(w.at('dead'), NEVER)
-      expect(survey).toMatchObject({ mode: 'refused', reason: expect.stringMatching(fix) })
-    })
+    const survey = await w.adapter.deadLetters.survey(w.at('dead'), NEVER)
+    expect(survey).toMatchObject({ mode: 'refused', reason: expect.stringMatching(fix) })
     await expect(w.scan('dead', ROTATE)).rejects.toThrow(fix)
   })
 
@@ -120,6 +118,16 @@ describe('waiting', () => {
     expect(bodiesOf((await w.scan('dead', { allowance })).letters)).toEqual(bodies)
   })
 
+  test.each([{}, QUORUM])('the depth is live, and includes what a pass holds (%o)', async (args) => {
+    const w = await workspace()
+    await w.policy('dead', 'x-queue-type' in args ? { 'delivery-limit': -1 } : { 'message-ttl': 600_000 })
+    await w.declare('dead', args, numbered(30))
+    const depths = new Set<number>()
+    const allowance = async () => depths.add((await w.adapter.deadLetters.survey(w.at('dead'), NEVER)).depth) && 10
+    await w.scan('dead', { allowance })
+    expect([...depths]).toEqual([30])
+  })
+
   test('a slow, selective re-drive reads each message once', async () => {
     const w = await workspace()
     await w.declare('dead', {}, numbered(2000))
@@ -185,6 +193,18 @@ describe('targets', () => {
     expect(await describeTarget('nowhere')).toEqual({ exists: false })
   })
 
+  test('an exchange and routing key lead to the queues that are bound there', async () => {
+    const w = await workspace()
+    await w.channel.assertExchange('events', 'topic')
+    for (const [queue, pattern] of Object.entries({ all: '#', paid: 'order.paid', users: 'user.*' })) {
+      await w.declare(queue)
+      await w.channel.bindQueue(queue, 'events', pattern)
+    }
+    const bound = (exchange: string) => w.adapter.deadLetters.queuesBound!(w.vhost, exchange, 'order.paid', NEVER)
+    expect((await bound('events')).sort()).toEqual(['all', 'paid'])
+    expect(await bound('unknown')).toEqual([])
+  })
+
   test('headers too large for a frame fail that message alone', async () => {
     const w = await workspace()
     await w.declare('dead', {}, numbered(3))
@@ -198,6 +218,21 @@ describe('targets', () => {
     })
     expect(await w.contents('work')).toEqual(['m0', 'm2'])
     expect(await w.contents('dead')).toEqual(['m1'])
+  })
+})
+
+describe('discarding and restoring', () => {
+  test.each([{}, LIMITED])('a dropped letter leaves the DLQ, and can be sent back (%o)', async (args) => {
+    const w = await workspace()
+    await w.declare('dead', args, numbered(3))
+    const letters = (await w.scan('dead', ROTATE)).letters.slice(1, 2)
+    await w.job('dead', letters, 'nowhere').run({ ...ROTATE, prepare: () => ({ drop: true }) })
+    expect(await w.ready('dead')).toBe(2)
+    const restore = (queue: string) =>
+      w.adapter.deadLetters.send!([{ target: w.at(queue), message: letters[0]!.message }], NEVER)
+    await expect(restore('nowhere')).rejects.toThrow('no queue nowhere')
+    await restore('dead')
+    expect(await w.contents('dead')).toEqual(['m0', 'm2', 'm1'])
   })
 })
 
