@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { rawMessage, stamped, takenFrom } from '../../../lib/brokers/rabbitmq/letter.ts'
 import { joinProperties, splitProperties } from '../../../lib/brokers/rabbitmq/properties.ts'
