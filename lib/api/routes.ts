@@ -4,13 +4,20 @@ import { getAlert, listAlerts } from '../services/alerts/list.ts'
 import { createChannel, deleteChannel, updateChannel } from '../services/channels/change.ts'
 import { listChannelDeliveries, listChannels } from '../services/channels/list.ts'
 import { testChannel } from '../services/channels/test.ts'
-import { plannedDlqRoutes } from '../services/dlqs/planned.ts'
+import { listCauses } from '../services/dlqs/causes.ts'
+import { getDlq, listDlqs } from '../services/dlqs/list.ts'
+import { getMessage, listMessages, unmaskMessage } from '../services/dlqs/messages.ts'
+import { previewRedriveJob } from '../services/dlqs/redrive.ts'
+import { scanDlq } from '../services/dlqs/scan.ts'
 import { listCapacity } from '../services/flows/capacity.ts'
 import { listFlowChanges } from '../services/flows/changes.ts'
+import { exportSamples } from '../services/flows/export.ts'
 import { getFlow } from '../services/flows/get.ts'
 import { getFlowHistory } from '../services/flows/history.ts'
 import { listFlows } from '../services/flows/list.ts'
 import { restoreFlow, retireFlow } from '../services/flows/retire.ts'
+import { cancelJob, pauseJob, resumeJob, startJob } from '../services/jobs/control.ts'
+import { getJob, listDlqJobs, listOutcomes } from '../services/jobs/get.ts'
 import { backtestRule } from '../services/rules/backtest.ts'
 import { createRule, createRules, deleteRule, updateRule } from '../services/rules/change.ts'
 import { exportRules } from '../services/rules/export.ts'
@@ -43,6 +50,7 @@ export const routes = {
   'PUT /flows/{id}/retired': retireFlow,
   'DELETE /flows/{id}/retired': restoreFlow,
   'GET /capacity': listCapacity,
+  'GET /samples': exportSamples,
 
   'GET /alerts': listAlerts,
   'GET /alerts/{id}': getAlert,
@@ -75,5 +83,20 @@ export const routes = {
   'POST /channels/{name}/tests': testChannel,
   'GET /channels/{name}/deliveries': listChannelDeliveries,
 
-  ...plannedDlqRoutes,
+  'GET /dlqs': listDlqs,
+  'GET /dlqs/{id}': getDlq,
+  'POST /dlqs/{id}/scans': scanDlq,
+  'GET /dlqs/{id}/causes': listCauses,
+  'GET /dlqs/{id}/messages': listMessages,
+  'GET /dlqs/{id}/messages/{messageId}': getMessage,
+  'POST /dlqs/{id}/messages/{messageId}/unmask': unmaskMessage,
+  'POST /dlqs/{id}/redrives': previewRedriveJob,
+  'GET /dlqs/{id}/jobs': listDlqJobs,
+
+  'GET /jobs/{id}': getJob,
+  'GET /jobs/{id}/outcomes': listOutcomes,
+  'POST /jobs/{id}/start': startJob,
+  'POST /jobs/{id}/pause': pauseJob,
+  'POST /jobs/{id}/resume': resumeJob,
+  'POST /jobs/{id}/cancel': cancelJob,
 } satisfies Record<`${'GET' | 'POST' | 'PUT' | 'DELETE'} /${string}`, Service>

@@ -25,6 +25,10 @@ export const filters = {
 export const selection = z
   .strictObject({ all: z.boolean().optional(), ids: z.array(messageId).min(1).max(10_000).optional(), ...filters })
   .refine((select) => Object.values(select).some(Boolean), 'Choose `all`, `ids`, `cause`, `q` or another filter')
+  .refine(
+    ({ ids, ...rest }) => !ids || !Object.values(rest).some(Boolean),
+    '`ids` cannot be combined with another choice',
+  )
 
 export type Selection = z.output<typeof selection>
 
@@ -36,6 +40,7 @@ export const allowRotation = z
 export const pace = {
   ratePerSecond: z.number().min(0.01).max(10_000_000).nullable().optional().describe('Null or absent is full speed'),
   canary: z.number().int().min(0).max(10_000).optional().describe('Send this many, watch, then go on. 0 is none'),
+  watchSeconds: z.number().min(0).max(3600).optional().describe('How long to watch a canary. 10 by default'),
   stopOnReturn: z.boolean().optional().describe('Pause when re-driven messages come back. On by default'),
   protectSla: z.boolean().optional().describe("Slow down as a target's flow nears its SLA. On by default"),
 }
@@ -50,6 +55,7 @@ export const redriveInput = z.strictObject({
     .nullable()
     .optional()
     .describe("A topic, or a queue in the DLQ's vhost, to send to instead of each message's origin"),
+  skipDuplicates: z.boolean().optional().describe('Of dead letters with one message id, send only the first'),
   allowRotation,
   ...pace,
 })

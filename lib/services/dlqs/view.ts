@@ -21,7 +21,7 @@ export const dlqView = z.object({
       scannedAt: time.nullable().describe('When it was last read to its end'),
       partial: z.string().nullable().describe('Why part of the DLQ is not in the copy'),
       followed: z.boolean().describe('Whether new dead letters are read as they arrive'),
-      expiresAt: time,
+      expiresAt: time.nullable().describe('Null when the config has it followed'),
       oldestOpenAt: time.nullable(),
     })
     .nullable()

@@ -1,8 +1,7 @@
 import { z } from 'zod'
+import { JOB_KINDS, JOB_STATES } from '../../dead-letters/job.ts'
 import { guarantee } from '../dlqs/view.ts'
 import { time } from '../service.ts'
-
-export const JOB_STATES = ['preview', 'queued', 'running', 'paused', 'done', 'failed', 'cancelled'] as const
 
 const counted = z.object({ name: z.string(), count: z.number() })
 
@@ -31,7 +30,7 @@ export type PreviewView = z.infer<typeof previewView>
 
 export const jobView = z.object({
   id: z.string(),
-  kind: z.enum(['scan', 'redrive', 'discard']),
+  kind: z.enum(JOB_KINDS),
   dlqId: z.string(),
   dlqName: z.string(),
   source: z.string(),

@@ -1,0 +1,69 @@
+import { hash } from 'node:crypto'
+
+/** What dead letters that failed the same way have in common. */
+export interface CauseText {
+  exception: string | null
+  topFrame: string | null
+  message: string
+}
+
+const MESSAGE_CHARS = 500
+const VARYING: [RegExp, string | ((found: string) => string)][] = [
+  [/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, '<id>'],
+  [/\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?/g, '<time>'],
+  [/\b[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w/g, '<email>'],
+  // A status stays, since a 503 and a 404 call for different things.
+  [
+    /\b(?:HTTP|status|status code|statusCode)[ :=]{1,2}[1-5]\d\d\b|(?<![\w.])-?\d+(?:[.,]\d+)*(?![a-z]*\d)(?=[a-z]{0,3}\b)|[a-z\d]+/gi,
+    general,
+  ],
+]
+
+function general(word: string): string {
+  if (/^-?[\d.,]+$/.test(word)) return '<n>'
+  return /[ :=]/.test(word) || !/\d|^[a-f]{8,}$/.test(word) ? word : '<id>'
+}
+
+/** An error's first line, with the ids, numbers and times that differ from message to message taken out. */
+export function generalise(error: string): string {
+  const [line = ''] = error
+    .slice(0, MESSAGE_CHARS)
+    .trim()
+    .split(/[\r\n]/, 1)
+  return VARYING.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement as string), line)
+}
+
+export function causeId({ exception, topFrame, message }: CauseText): string {
+  return hash('sha256', JSON.stringify([exception, topFrame, message])).slice(0, 12)
+}
+
+export interface Hint {
+  kind: 'transient' | 'permanent' | 'unknown'
+  reason: string
+}
+
+/** In order of certainty: a parser's "timeout field is missing" is about the message, not about time. */
+const SIGNS: [Hint['kind'], RegExp, string][] = [
+  [
+    'permanent',
+    /deseriali[sz]|serializationexception|json\w*(?:parse|mapping|reader|decode|exception)|mismatchedinput|syntaxerror|conversion|malformed|unexpected (?:token|character|end of json)|magic byte|(?:cannot|could not|failed to) (?:parse|decode)|invalid json/i,
+    'The message could not be read. It will fail again until it, or its consumer, is fixed.',
+  ],
+  [
+    'permanent',
+    /validation|illegalargument|nullpointer|nullreference|classcast|numberformat|typeerror|keyerror|valueerror|constraint ?violation|(?:HTTP|status\w*|status code)[ :=]+4(?!08|29)\d\d/i,
+    "The message or the consumer's code is at fault. Fix that first, or try a canary.",
+  ],
+  [
+    'transient',
+    /time[d ]*out|unavailable|connect(?:ion)? ?(?:refused|reset|closed|exception|error)|econn(?:refused|reset)|socketexception|unknownhost|deadlock|optimisticlock|too many|rate.?limit|throttl|circuit.?breaker|temporar|transient|(?:HTTP|status\w*|status code)[ :=]+(?:408|429|50[234])/i,
+    'Something that the consumer depends on was slow or down. Once it is back, a re-drive should work.',
+  ],
+  ['transient', /\((?:expired|maxlen)\)$/, 'No consumer ever failed it: the queue was too slow or too full.'],
+]
+
+export function hintFor({ exception, message }: CauseText): Hint {
+  const text = `${exception ?? ''} ${message}`
+  const [kind, , reason] = SIGNS.find(([, pattern]) => pattern.test(text)) ?? []
+  return kind && reason ? { kind, reason } : { kind: 'unknown', reason: 'The error does not say. Try a canary.' }
+}

@@ -1,0 +1,103 @@
+import { type CauseText, causeId, generalise } from './cause.ts'
+import { compressionOf } from './content.ts'
+import { property, publishedId } from './envelope.ts'
+import { type Explained, explain, type Reader } from './failure.ts'
+import { asCount, lastText, plainValue } from './headers.ts'
+import { type Masker, maskValues } from './mask.ts'
+import type { Message } from './message.ts'
+import { staleHeaders } from './plan.ts'
+import { secretsIn } from './shown.ts'
+import { topFrame } from './stack.ts'
+import { STAMPS } from './stamps.ts'
+
+export type Origin =
+  | { topic: string; partition: number | null; group: string | null }
+  | { queue: string }
+  /** Only the exchange's bindings can say which queue this was. */
+  | { exchange: string; routingKey: string }
+
+/** All that lists and previews need of a dead letter without opening it. Many dead letters share one set. */
+export interface Facts {
+  causeId: string
+  origin: Origin | null
+  /** The headers that a re-drive removes. */
+  stale: string[]
+  notes: string[]
+  refusal: string | null
+  redrives: number
+  compressed: boolean
+}
+
+export interface Examined {
+  facts: Facts
+  cause: CauseText
+  failedAtMs: number | null
+  publishedId: string | null
+  /** The job that last re-drove it. */
+  redrivenBy: string | null
+}
+
+const NO_ERROR = 'No error was recorded'
+const NAME_CHARS = 300
+/** Past this many causes, errors are told apart by exception and frame only; past twice as many, not at all. */
+export const DISTINCT_CAUSES = 500
+const REMEMBERED_ERRORS = 10_000
+
+/** Gives a function that examines one DLQ's dead letters. `causeIds` are the causes that it has so far. */
+export function createExaminer(reader: Reader, masker: Masker, causeIds: string[]): (message: Message) => Examined {
+  const known = new Set(causeIds)
+  const remembered = new Map<string, { id: string; cause: CauseText }>()
+
+  function causeOf(message: Message, failure: Explained): { id: string; cause: CauseText } {
+    const exception = failure.exception?.slice(0, NAME_CHARS) ?? null
+    const frame = failure.stack && topFrame(failure.stack)
+    const error = (failure.error ?? (exception ? '' : NO_ERROR)).slice(0, 2000)
+    const key = `${exception}\n${frame}\n${generalise(error)}`
+    const seen = remembered.get(key)
+    if (seen) return seen
+    // Searching the whole message for secrets is slow, and only text that is new can hold a new one.
+    const secrets = secretsIn(message, failure.headers, masker)
+    const hide = (text: string): string => maskValues(masker.mask(text), secrets)
+    const named = { exception: exception && hide(exception), topFrame: frame ? hide(frame) : null }
+    const cause =
+      [
+        { ...named, message: generalise(hide(error)) },
+        { ...named, message: 'Various messages' },
+      ].find((text, level) => known.has(causeId(text)) || known.size < DISTINCT_CAUSES * (level + 1)) ?? OTHER
+    const found = { id: causeId(cause), cause }
+    known.add(found.id)
+    if (remembered.size >= REMEMBERED_ERRORS) remembered.clear()
+    remembered.set(key, found)
+    return found
+  }
+
+  return (message) => {
+    const failure = explain(message, reader)
+    const { headers, conventions } = failure
+    const { id, cause } = causeOf(message, failure)
+    return {
+      facts: {
+        causeId: id,
+        origin: originOf(failure, Boolean(message.amqp)),
+        stale: staleHeaders(message, failure, reader.denied),
+        notes: conventions.flatMap(({ note }) => note ?? []),
+        refusal: failure.refusal,
+        redrives: asCount(plainValue(headers.get(STAMPS.count)?.at(-1))) ?? 0,
+        compressed: compressionOf(message.body, property(message, headers, 'content-encoding')) !== null,
+      },
+      cause,
+      failedAtMs: failure.failedAtMs,
+      publishedId: publishedId(message, headers)?.slice(0, 1000) ?? null,
+      redrivenBy: /^[\w-]{1,40}(?=\.)/.exec(lastText(headers, STAMPS.id) ?? '')?.[0] ?? null,
+    }
+  }
+}
+
+const OTHER: CauseText = { exception: null, topFrame: null, message: 'Other errors, too many to tell apart' }
+
+function originOf({ topic, partition, group, queue, exchange, routingKey }: Explained, amqp: boolean): Origin | null {
+  const named = (name: string | null): name is string => Boolean(name) && Buffer.byteLength(name ?? '') <= 255
+  if (!amqp) return named(topic) ? { topic, partition, group: group?.slice(0, NAME_CHARS) ?? null } : null
+  if (named(queue)) return { queue }
+  return named(exchange) ? { exchange, routingKey: routingKey?.slice(0, 255) ?? '' } : null
+}

@@ -1,0 +1,102 @@
+import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib'
+import type { Header, Message } from './message.ts'
+
+// Messages are stored many to a block: a version byte, then zstd of each message behind its length.
+// Compressed together, the stack trace that a thousand dead letters share is stored about once.
+const VERSION = 1
+const NULL_LENGTH = 0xffffffff
+const KAFKA_TYPE = 0
+
+export function packedBytes({ key, body, headers, amqp }: Message): number {
+  let size = 4 + 8 + 4 + (key?.length ?? 0) + 4 + (body?.length ?? 0) + headersBytes(headers)
+  if (amqp) size += 8 + Buffer.byteLength(amqp.exchange + amqp.routingKey) + headersBytes(amqp.properties)
+  return size
+}
+
+function headersBytes(headers: Header[]): number {
+  return headers.reduce((size, { name, value }) => size + 9 + name.length + (value?.length ?? 0), 4)
+}
+
+export function packMessages(messages: Message[]): Buffer {
+  const block = Buffer.allocUnsafe(messages.reduce((size, message) => size + packedBytes(message), 0))
+  let at = 0
+  const putBytes = (bytes: Buffer | null): void => {
+    at = block.writeUInt32BE(bytes ? bytes.length : NULL_LENGTH, at)
+    if (bytes) block.set(bytes, at)
+    at += bytes?.length ?? 0
+  }
+  const putHeaders = (headers: Header[]): void => {
+    at = block.writeUInt32BE(headers.length, at)
+    for (const { name, type, value } of headers) {
+      block[at++] = type === 'bytes' ? KAFKA_TYPE : type.charCodeAt(0)
+      putBytes(name)
+      putBytes(value)
+    }
+  }
+  for (const { key, body, headers, timestampMs, amqp } of messages) {
+    const start = at
+    at = block.writeDoubleBE(timestampMs ?? Number.NaN, at + 4)
+    putBytes(key)
+    putBytes(body)
+    putHeaders(headers)
+    if (amqp) {
+      putBytes(Buffer.from(amqp.exchange))
+      putBytes(Buffer.from(amqp.routingKey))
+      putHeaders(amqp.properties)
+    }
+    block.writeUInt32BE(at - start - 4, start)
+  }
+  const params = { [constants.ZSTD_c_compressionLevel]: 1 }
+  return Buffer.concat([Buffer.of(VERSION), zstdCompressSync(block, { params, chunkSize: 2 ** 17 })])
+}
+
+/** A stored block, whose messages are decoded only when asked for. */
+export interface Block {
+  /** All its messages as stored, for a quick search. */
+  bytes: Buffer
+  stored(slot: number): Buffer
+  message(slot: number): Message
+}
+
+export function openBlock(packed: Uint8Array): Block {
+  if (packed[0] !== VERSION) throw new Error(`These dead letters were stored by a later Lagwise (format ${packed[0]})`)
+  const bytes = zstdDecompressSync(packed.subarray(1), { chunkSize: 2 ** 19 })
+  const starts: number[] = []
+  for (let at = 0; at < bytes.length; at += 4 + bytes.readUInt32BE(at)) starts.push(at)
+  const stored = (slot: number): Buffer => bytes.subarray((starts[slot] ?? bytes.length) + 4, starts[slot + 1])
+  return { bytes, stored, message: (slot) => readMessage(stored(slot)) }
+}
+
+function readMessage(stored: Buffer): Message {
+  let at = 8
+  const takeBytes = (): Buffer | null => {
+    const length = stored.readUInt32BE(at)
+    at += 4
+    if (length === NULL_LENGTH) return null
+    at += length
+    return stored.subarray(at - length, at)
+  }
+  const takeHeaders = (): Header[] => {
+    const length = stored.readUInt32BE(at)
+    at += 4
+    return Array.from({ length }, () => {
+      const tag = stored.readUInt8(at++)
+      return {
+        type: tag === KAFKA_TYPE ? 'bytes' : String.fromCharCode(tag),
+        name: takeBytes() as Buffer,
+        value: takeBytes(),
+      }
+    })
+  }
+  const timestampMs = stored.readDoubleBE()
+  const message: Message = {
+    key: takeBytes(),
+    body: takeBytes(),
+    headers: takeHeaders(),
+    timestampMs: Number.isNaN(timestampMs) ? null : timestampMs,
+  }
+  if (at < stored.length) {
+    message.amqp = { exchange: String(takeBytes()), routingKey: String(takeBytes()), properties: takeHeaders() }
+  }
+  return message
+}

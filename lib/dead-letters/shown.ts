@@ -1,0 +1,101 @@
+import type { FieldValue } from './amqp-table.ts'
+import { type Content, show, unpack } from './content.ts'
+import { property } from './envelope.ts'
+import { asInteger, type HeaderIndex, plainValue } from './headers.ts'
+import { MASK, type Masker, maskValues } from './mask.ts'
+import type { Header, Message } from './message.ts'
+
+/** A header or property, as a person is shown it. */
+export interface ShownHeader {
+  name: string
+  type: string
+  value: Content
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  V: 'void',
+  t: 'boolean',
+  b: 'int8',
+  B: 'uint8',
+  s: 'int16',
+  u: 'uint16',
+  I: 'int32',
+  i: 'uint32',
+  l: 'int64',
+  L: 'int64',
+  f: 'float',
+  d: 'double',
+  D: 'decimal',
+  T: 'timestamp',
+  S: 'string',
+  x: 'bytes',
+  A: 'array',
+  F: 'table',
+}
+/** The Kafka headers that Spring writes as big-endian numbers. */
+const BINARY_NUMBER =
+  /^(?:(?:kafka_(?:dlt-)?|x-)original-(?:partition|offset|timestamp)|retry_topic-.+|kafka_deliveryAttempt)$/
+// Bounds the search for secrets that an error might quote.
+const SECRET_SEARCH_BYTES = 2 ** 20
+
+export function unpackedBody(message: Message, headers: HeaderIndex): ReturnType<typeof unpack> {
+  return unpack(message.body, property(message, headers, 'content-encoding'))
+}
+
+/** A header's value as bytes that read as text, where its type or name says how. */
+export function readable(header: Header): Buffer | null {
+  const value = plainValue(header)
+  if (value === null) return null
+  if (value instanceof Date) return Buffer.from(value.toISOString())
+  if (!Buffer.isBuffer(value)) return Buffer.from(typeof value === 'object' ? asJson(value) : String(value))
+  const number = BINARY_NUMBER.test(header.name.toString()) ? asInteger(value) : null
+  return number === null ? value : Buffer.from(String(number))
+}
+
+function asJson(value: FieldValue): string {
+  if (Array.isArray(value)) return `[${value.map(asJson).join(',')}]`
+  if (value instanceof Map) return `{${[...value].map(([name, item]) => `${JSON.stringify(name)}:${asJson(item)}`)}}`
+  return typeof value === 'bigint' ? String(value) : JSON.stringify(Buffer.isBuffer(value) ? value.toString() : value)
+}
+
+/** The values that `masker` hides anywhere in this message. */
+export function secretsIn(message: Message, headers: HeaderIndex, masker: Masker): Set<string> {
+  const secrets = new Set<string>()
+  masker.mask(unpackedBody(message, headers).bytes?.toString('utf8', 0, SECRET_SEARCH_BYTES) ?? '', secrets)
+  for (const [name, values] of headers) {
+    if (masker.hides(name)) for (const header of values) secrets.add(readable(header)?.toString() ?? '')
+  }
+  return secrets
+}
+
+/** Masks any text that belongs to this message, and says whether it has had to. */
+export interface Veil {
+  text(text: string): string
+  header(header: Header, limitChars: number): ShownHeader
+  used(): boolean
+}
+
+export function veilFor(message: Message, headers: HeaderIndex, masker: Masker): Veil {
+  const secrets = secretsIn(message, headers, masker)
+  let used = false
+  const text = (plain: string): string => {
+    const masked = maskValues(masker.mask(plain), secrets)
+    used ||= masked !== plain
+    return masked
+  }
+  return {
+    text,
+    used: () => used,
+    header(header, limitChars) {
+      const name = header.name.toString()
+      const hidden = masker.hides(name) && Boolean(header.value?.length)
+      used ||= hidden
+      const value = show(hidden ? Buffer.from(MASK) : readable(header), { limitChars, mask: text })
+      return {
+        name,
+        type: TYPE_NAMES[header.type] ?? header.type,
+        value: { ...value, bytes: header.value?.length ?? 0 },
+      }
+    },
+  }
+}

@@ -1,0 +1,11 @@
+/** The headers that a re-drive adds. */
+export const STAMPS = {
+  /** `<job>.<dead letter>`. A copy sent twice after a crash has the same one, so consumers can tell. */
+  id: 'x-lagwise-redrive-id',
+  count: 'x-lagwise-redrive-count',
+  /** On Kafka, where the record gets a new timestamp so that retention and age alerts start afresh. */
+  previousTimestamp: 'x-lagwise-previous-timestamp',
+  /** On RabbitMQ, where the message travels through an exchange of ours that says nothing of either. */
+  queue: 'x-lagwise-redriven-to',
+  exchange: 'x-lagwise-original-exchange',
+} as const

@@ -1,0 +1,223 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Survey } from '../../brokers/dead-letter-access.ts'
+import { chunkOf, factsOf, letterId, STATE, slotOf } from '../../dead-letters/chunk.ts'
+import type { Facts } from '../../dead-letters/facts.ts'
+import type { JobKind, Order } from '../../dead-letters/job.ts'
+import { nameOf } from '../../dead-letters/policy.ts'
+import { counted, type Preview, type Warning } from '../../dead-letters/preview.ts'
+import { UserError } from '../../errors.ts'
+import { readCauses } from '../../store/causes.ts'
+import { positionOf, readChunksOf, readPartitions } from '../../store/dead-letters.ts'
+import { type DlqCopy, readCopy, updateCopy } from '../../store/dlqs.ts'
+import { createJob, deleteJob, type Job, readActiveJobs, readJob, updateJob } from '../../store/jobs.ts'
+import { insertPage, PAGE_SIZE, type PageLetters } from '../../store/jobs-pages.ts'
+import type { Context } from '../service.ts'
+import { findLetters, type Hits } from './find.ts'
+import type { Selection } from './input.ts'
+import type { Place } from './place.ts'
+import { queueScan } from './scan.ts'
+
+/** What a preview is told of the selection as it is frozen. */
+export interface Frozen {
+  total: number
+  /** In words. It holds no search text, which may be a secret. */
+  selection: string
+  warnings: Warning[]
+}
+
+export interface Freezing {
+  kind: JobKind
+  order: Order
+  select: Selection
+  skipDuplicates?: boolean
+  survey: Survey
+  /** Told of each group of selected dead letters that share their facts. */
+  tally?(facts: Facts, count: number): Promise<void>
+  preview(frozen: Frozen): Promise<Preview>
+}
+
+// Inside the time that one call may take.
+const WAIT_FOR_SCAN_MS = 30_000
+/** Up to this depth a DLQ is simply read again. Past it, a copy is trusted while its count agrees with the broker's. */
+const ALWAYS_REREAD = 1000
+const QUEUE_COPY_TRUSTED_MS = 10 * 60_000
+const MOST_IDS_COMPARED = 250_000
+
+/** Makes a job in state `preview` that will act on exactly the dead letters that match now. */
+export async function freezeJob(context: Context, place: Place, freezing: Freezing): Promise<Job> {
+  const { store, actor, nowMs } = context
+  const { kind, order, select } = freezing
+  const dlqId = place.dlq.id
+  const warnings = await refreshCopy(context, place, freezing)
+  const draft = await store.write((tx) =>
+    createJob(tx, { dlqId, kind, order, createdBy: actor.name, createdAtMs: nowMs }),
+  )
+  try {
+    const { total, notes } = await writePages(context, place, draft.id, freezing)
+    if (total === 0)
+      notes.push({ code: 'nothing-selected', message: 'No open dead letter matches, so this job would do nothing.' })
+    const selection = await inWords(context, dlqId, select)
+    const preview = await freezing.preview({ total, selection, warnings: [...notes, ...warnings] })
+    const detail = { kind, source: order.source, dlq: nameOf(order.address), total, target: order.target }
+    return await context.change({ action: 'job.preview', subject: draft.id, detail }, async (tx) => {
+      await updateJob(tx, draft.id, { state: 'preview', total, order, preview, guarantee: preview.guarantee })
+      await updateCopy(tx, dlqId, { askedAtMs: nowMs })
+      return (await readJob(tx, draft.id)) as Job
+    })
+  } catch (error) {
+    await store.write((tx) => deleteJob(tx, draft.id))
+    throw error
+  }
+}
+
+function agrees(copy: DlqCopy, { dlq }: Place, { depth }: Survey): boolean {
+  const read = dlq.log?.partitions.map(({ id, start }) =>
+    Math.max(0, Number(BigInt(copy.readTo[id] ?? 0) - BigInt(start))),
+  )
+  return depth === (read ? read.reduce((sum, count) => sum + count, 0) : copy.open)
+}
+
+/** "All" means all that is in the DLQ now, so a copy that may be behind is brought up to date first. */
+async function refreshCopy(context: Context, place: Place, { select, survey, order }: Freezing): Promise<Warning[]> {
+  const { store, nowMs } = context
+  const { copy, dlq, policy } = place
+  if (select.ids) return []
+  const scanned = copy?.scannedAtMs && copy.fingerprint === policy.fingerprint ? copy : null
+  const level = scanned !== null && agrees(scanned, place, survey)
+  const everything = Object.entries(select).every(([name, value]) => name === 'all' || !value)
+  const trusted =
+    level && survey.depth > ALWAYS_REREAD && (dlq.log || nowMs - (scanned.scannedAtMs ?? 0) < QUEUE_COPY_TRUSTED_MS)
+  const busy = (await readActiveJobs(store.db, dlq.id)).some(({ kind }) => kind !== 'scan')
+  const warnings: Warning[] = []
+  if (busy && copy) {
+    warnings.push({
+      code: 'busy',
+      message:
+        'Another job is at work on this DLQ. This one chooses from the last scan, waits its turn, and skips what that one sends.',
+    })
+  } else if (!scanned || (everything ? !trusted : !level && dlq.log)) {
+    await awaitScan(context, await queueScan(context, place, survey, order.allowRotation))
+  } else if (!level) {
+    warnings.push({
+      code: 'stale-copy',
+      message: 'The DLQ has changed since it was scanned. Scan it again to include what has arrived.',
+    })
+  }
+  const partial = (await readCopy(store.db, dlq.id))?.partial
+  return partial
+    ? [...warnings, { code: 'partial-copy', message: `This covers only part of the DLQ. ${partial}` }]
+    : warnings
+}
+
+async function awaitScan({ store, signal }: Context, { id }: Job): Promise<void> {
+  for (const untilMs = Date.now() + WAIT_FOR_SCAN_MS; Date.now() < untilMs; await sleep(50, undefined, { signal })) {
+    const scan = await readJob(store.db, id)
+    if (scan?.state === 'done') return
+    if (scan?.state !== 'queued' && scan?.state !== 'running') {
+      throw new UserError(
+        'conflict',
+        `The DLQ has to be scanned first, and the scan (job ${id}) did not finish. ${scan?.reason ?? ''}`.trim(),
+      )
+    }
+  }
+  throw new UserError(
+    'conflict',
+    `The DLQ has to be scanned first. The scan (job ${id}) is under way: ask again when it is done.`,
+  )
+}
+
+/** By partition and then by offset, which is what keeps each key's order. */
+async function* selected(context: Context, place: Place, select: Selection, notes: Warning[]): AsyncGenerator<Hits> {
+  const { db } = context.store
+  const { ids, all: _all, ...query } = select
+  if (!ids) {
+    for (const partition of await readPartitions(db, place.dlq.id))
+      yield* findLetters(context, place, query, { partition })
+    return
+  }
+  const chunks = await readChunksOf(db, place.dlq.id, ids)
+  const stateOf = (id: number): string | undefined => chunks.get(chunkOf(id))?.states[slotOf(id)]
+  const unknown = ids.find((id) => stateOf(id) === undefined)
+  if (unknown !== undefined) {
+    throw new UserError(
+      'invalid',
+      `There is no dead letter ${unknown} in this DLQ's copy. Scan the DLQ, and take ids from its list.`,
+    )
+  }
+  const distinct = [...new Set(ids)].sort((a, b) => a - b)
+  const open = distinct.filter((id) => stateOf(id) === STATE.open)
+  if (open.length < distinct.length) {
+    notes.push({
+      code: 'not-open',
+      message: `Left out: ${counted(distinct.length - open.length)} already dealt with or gone.`,
+    })
+  }
+  const slots = Map.groupBy(open, chunkOf)
+  for (const chunk of [...chunks.values()].sort((a, b) => a.partition - b.partition || a.id - b.id)) {
+    yield { chunk, slots: slots.get(chunk.id)?.map(slotOf) ?? [] }
+  }
+}
+
+async function writePages(
+  context: Context,
+  place: Place,
+  jobId: string,
+  freezing: Freezing,
+): Promise<{ total: number; notes: Warning[] }> {
+  const notes: Warning[] = []
+  const publishedIds = new Set<string>()
+  const pages: PageLetters[] = []
+  let [total, written, duplicates] = [0, 0, 0]
+  const flush = (count: number): Promise<void> =>
+    context.store.write(async (tx) => {
+      for (const page of pages.splice(0, count)) await insertPage(tx, jobId, written++, page)
+    })
+
+  for await (const { chunk, slots } of selected(context, place, freezing.select, notes)) {
+    const sharing = new Map<Facts, number>()
+    for (const slot of slots) {
+      const publishedId = chunk.entries.publishedIds[slot]
+      const duplicate = publishedId && publishedIds.has(publishedId)
+      if (duplicate) duplicates++
+      if (duplicate && freezing.skipDuplicates) continue
+      if (publishedId && publishedIds.size < MOST_IDS_COMPARED) publishedIds.add(publishedId)
+      if (total++ % PAGE_SIZE === 0) pages.push({ version: 1, ids: [], partitions: [], offsets: [] })
+      const page = pages.at(-1) as PageLetters
+      const { partition, offset } = positionOf(chunk, slot)
+      page.ids.push(letterId(chunk.id, slot))
+      page.partitions.push(partition)
+      page.offsets.push(offset)
+      const facts = factsOf(chunk.entries, slot)
+      sharing.set(facts, (sharing.get(facts) ?? 0) + 1)
+    }
+    for (const [facts, count] of sharing) await freezing.tally?.(facts, count)
+    if (pages.length > 10) await flush(10)
+  }
+  await flush(pages.length)
+  if (duplicates > 0 && freezing.kind === 'redrive') {
+    const fate = freezing.skipDuplicates ? 'Left out: ' : 'Duplicates, which `skipDuplicates` leaves out: '
+    const bound =
+      publishedIds.size < MOST_IDS_COMPARED
+        ? ''
+        : ` Only the first ${MOST_IDS_COMPARED.toLocaleString('en')} ids were compared.`
+    notes.push({
+      code: 'duplicates',
+      message: `${fate}${counted(duplicates)} with the message id of an earlier one.${bound}`,
+    })
+  }
+  return { total, notes }
+}
+
+async function inWords(
+  { store }: Context,
+  dlqId: string,
+  { ids, all: _all, cause, ...rest }: Selection,
+): Promise<string> {
+  if (ids) return 'Chosen by hand'
+  const searched = Object.values(rest).some(Boolean)
+  if (!cause) return searched ? 'The results of a search' : 'All open dead letters'
+  if ((await readCauses(store.db, dlqId, [cause])).length === 0) {
+    throw new UserError('invalid', `This DLQ has no cause ${cause}. Take its id from the DLQ's list of causes.`)
+  }
+  return searched ? 'The results of a search within one cause' : 'All with one cause'
+}

@@ -1,0 +1,120 @@
+import { z } from 'zod'
+import { chunkOf, letterId, slotOf } from '../../dead-letters/chunk.ts'
+import { NO_MASK } from '../../dead-letters/mask.ts'
+import { nameOf } from '../../dead-letters/policy.ts'
+import { UserError } from '../../errors.ts'
+import { readCauses } from '../../store/causes.ts'
+import { readChunksOf } from '../../store/dead-letters.ts'
+import { paging } from '../page.ts'
+import { type Context, defineService } from '../service.ts'
+import { findLetters, type Hits, openHits, type Query } from './find.ts'
+import { filters, id, messageId } from './input.ts'
+import { type Place, requireDlq } from './place.ts'
+import { presentMessage, presentWholeMessage, type Stored } from './present.ts'
+import { type MessageView, messageDetailView, messagePageView } from './view.ts'
+
+/** A search answers with what it has once it has this much, and otherwise goes on for longer. */
+const SEARCH_MS = { withPage: 500, withAny: 700, withNone: 20_000 }
+
+/** The total, where counts that are kept up to date give it. */
+async function knownTotal({ store }: Context, { dlq, copy }: Place, query: Query): Promise<number | null> {
+  const { cause, state, ...rest } = query
+  if (state === 'any' || Object.values(rest).some(Boolean)) return null
+  return cause ? ((await readCauses(store.db, dlq.id, [cause]))[0]?.open ?? 0) : (copy?.open ?? 0)
+}
+
+interface Found {
+  hits: Hits[]
+  total: number
+  totalIsExact: boolean
+  nextCursor: string | null
+}
+
+async function findPage(context: Context, place: Place, query: Query, fromId: number, limit: number): Promise<Found> {
+  const known = await knownTotal(context, place, query)
+  const startedMs = performance.now()
+  const hits: Hits[] = []
+  let [count, next]: [number, number | null] = [0, null]
+  const outOfTime = (): boolean =>
+    performance.now() - startedMs >
+    (next !== null ? SEARCH_MS.withPage : count > 0 ? SEARCH_MS.withAny : SEARCH_MS.withNone)
+  const found = (exact: boolean): Found => ({
+    hits,
+    total: known ?? count,
+    totalIsExact: exact,
+    nextCursor: next === null ? null : String(next),
+  })
+
+  for await (const { chunk, slots } of findLetters(context, place, query, { fromId })) {
+    const room = Math.max(0, limit - count)
+    if (room > 0 && slots.length > 0) hits.push({ chunk, slots: slots.slice(0, room) })
+    if (slots.length > room) next ??= letterId(chunk.id, slots[room] ?? 0)
+    count += slots.length
+    if (known !== null && next !== null) return found(true)
+    if (known !== null || !outOfTime()) continue
+    next ??= letterId(chunk.id + 1, 0)
+    return found(false)
+  }
+  if (known !== null || fromId === 0) return found(true)
+  // The total also counts the pages before this one.
+  for await (const { chunk, slots } of findLetters(context, place, query)) {
+    if (letterId(chunk.id, 0) >= fromId) break
+    count += slots.filter((slot) => letterId(chunk.id, slot) < fromId).length
+    if (outOfTime()) return found(false)
+  }
+  return found(true)
+}
+
+export const listMessages = defineService({
+  summary: "List or search the dead letters in a DLQ's copy, in the order they were read",
+  role: 'operator',
+  input: z.object({ id, ...filters, state: z.enum(['open', 'any']).default('open'), ...paging }),
+  output: messagePageView,
+  async run(context, { id: dlqId, limit, cursor, ...query }) {
+    const place = await requireDlq(context, dlqId)
+    if (!place.copy) return { items: [], total: 0, nextCursor: null, totalIsExact: true, scanned: false }
+    const { hits, ...page } = await findPage(context, place, query, Number(cursor ?? 0), limit)
+    const items: MessageView[] = []
+    for await (const { chunk, slots, block } of openHits(context, hits)) {
+      items.push(...slots.map((slot) => presentMessage({ chunk, slot, message: block.message(slot) }, place.policy)))
+    }
+    return { items, ...page, scanned: true }
+  },
+})
+
+export async function requireMessage(context: Context, { dlq, copy }: Place, letter: number): Promise<Stored> {
+  const chunk = copy && (await readChunksOf(context.store.db, dlq.id, [letter])).get(chunkOf(letter))
+  const slot = slotOf(letter)
+  for await (const { block } of openHits(
+    context,
+    chunk && slot < chunk.states.length ? [{ chunk, slots: [slot] }] : [],
+  )) {
+    if (chunk) return { chunk, slot, message: block.message(slot) }
+  }
+  throw new UserError('not-found', "There is no such dead letter in this DLQ's copy. It may have expired.")
+}
+
+export const getMessage = defineService({
+  summary: 'One dead letter, decoded, with its secrets masked',
+  role: 'operator',
+  input: z.object({ id, messageId }),
+  output: messageDetailView,
+  async run(context, input) {
+    const place = await requireDlq(context, input.id)
+    return presentWholeMessage(await requireMessage(context, place, input.messageId), place.policy)
+  },
+})
+
+export const unmaskMessage = defineService({
+  summary: 'One dead letter with its secrets showing. Each call is audited',
+  role: 'admin',
+  input: z.object({ id, messageId }),
+  output: messageDetailView,
+  async run(context, input) {
+    const place = await requireDlq(context, input.id)
+    const stored = await requireMessage(context, place, input.messageId)
+    const detail = { source: place.source.name, dlq: nameOf(place.dlq.address), messageId: String(input.messageId) }
+    await context.change({ action: 'dlq.unmask', subject: input.id, detail }, async () => {})
+    return presentWholeMessage(stored, { ...place.policy, masker: NO_MASK })
+  },
+})

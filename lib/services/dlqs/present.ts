@@ -1,0 +1,93 @@
+import { factsOf, letterId, stateNamed } from '../../dead-letters/chunk.ts'
+import { show } from '../../dead-letters/content.ts'
+import { cloudEventOf } from '../../dead-letters/envelope.ts'
+import { type Explained, explain } from '../../dead-letters/failure.ts'
+import { plausibleMs } from '../../dead-letters/headers.ts'
+import { MASK } from '../../dead-letters/mask.ts'
+import type { Message } from '../../dead-letters/message.ts'
+import type { DlqPolicy } from '../../dead-letters/policy.ts'
+import { unpackedBody, type Veil, veilFor } from '../../dead-letters/shown.ts'
+import { type Chunk, positionOf } from '../../store/dead-letters.ts'
+import { timeOf } from '../service.ts'
+import type { MessageDetailView, MessageView } from './view.ts'
+
+export interface Stored {
+  chunk: Chunk
+  slot: number
+  message: Message
+}
+
+/** How much of each part is shown, in characters. A browser is slow to lay out much more. */
+const IN_LIST = { key: 200, body: 300, error: 300 }
+const WHOLE = { key: 4096, body: 256 * 1024, error: 16 * 1024, stack: 128 * 1024, header: 8 * 1024 }
+const MOST_HEADERS = 500
+
+function cut(text: string | null, veil: Veil, limitChars: number): string | null {
+  return (
+    text &&
+    veil
+      .text(text.slice(0, limitChars * 2))
+      .slice(0, limitChars)
+      .toWellFormed()
+  )
+}
+
+function summary(
+  { chunk, slot, message }: Stored,
+  failure: Explained,
+  veil: Veil,
+  limits: typeof IN_LIST,
+): MessageView {
+  const facts = factsOf(chunk.entries, slot)
+  const { bytes, note } = unpackedBody(message, failure.headers)
+  const body = show(bytes, { limitChars: limits.body, mask: veil.text, indent: limits === WHOLE })
+  const key = message.amqp ? Buffer.from(message.amqp.routingKey) : message.key
+  return {
+    id: String(letterId(chunk.id, slot)),
+    state: stateNamed(chunk.states[slot]),
+    ...positionOf(chunk, slot),
+    failedAt: timeOf(failure.failedAtMs),
+    causeId: facts.causeId,
+    exception: cut(failure.exception, veil, IN_LIST.error),
+    error: cut(failure.error, veil, limits.error),
+    origin: cut(failure.topic ?? failure.queue ?? failure.exchange, veil, 255),
+    redrives: facts.redrives,
+    key: show(key, { limitChars: limits.key, mask: veil.text }),
+    body: { ...body, bytes: message.body?.length ?? 0, note: note ?? body.note },
+  }
+}
+
+export function presentMessage(stored: Stored, { reader, masker }: DlqPolicy): MessageView {
+  const failure = explain(stored.message, reader)
+  return summary(stored, failure, veilFor(stored.message, failure.headers, masker), IN_LIST)
+}
+
+export function presentWholeMessage(stored: Stored, { reader, masker }: DlqPolicy): MessageDetailView {
+  const { message } = stored
+  const failure = explain(message, reader)
+  const veil = veilFor(message, failure.headers, masker)
+  const { partition, offset, group, exchange, routingKey } = failure
+  const event = cloudEventOf(message, failure.headers)
+  const attribute = ([name, value]: [string, string]): [string, string] => [
+    name,
+    masker.hides(name) ? MASK : (cut(value, veil, 1000) ?? ''),
+  ]
+  return {
+    ...summary(stored, failure, veil, WHOLE),
+    convention: failure.conventions[0]?.name ?? null,
+    originDetail: {
+      partition,
+      offset,
+      group: cut(group, veil, 255),
+      exchange: cut(exchange, veil, 255),
+      routingKey: cut(routingKey, veil, 255),
+    },
+    attempts: failure.attempts,
+    stack: cut(failure.stack, veil, WHOLE.stack),
+    timestamp: timeOf(plausibleMs(message.timestampMs)),
+    headers: message.headers.slice(0, MOST_HEADERS).map((header) => veil.header(header, WHOLE.header)),
+    properties: message.amqp?.properties.map((header) => veil.header(header, WHOLE.header)) ?? [],
+    cloudEvent: event && Object.fromEntries([...event].slice(0, MOST_HEADERS).map(attribute)),
+    masked: veil.used(),
+  }
+}

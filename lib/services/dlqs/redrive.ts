@@ -1,0 +1,118 @@
+import type { DeadLetterAccess } from '../../brokers/dead-letter-access.ts'
+import type { Facts } from '../../dead-letters/facts.ts'
+import { newOrder, type Order, routeKey, targetOf, withPace } from '../../dead-letters/job.ts'
+import type { Target } from '../../dead-letters/message.ts'
+import { suggestPace } from '../../dead-letters/pace.ts'
+import { nameOf } from '../../dead-letters/policy.ts'
+import { emptyTally, previewRedrive, type SeenTarget, tallyFacts } from '../../dead-letters/preview.ts'
+import { UserError } from '../../errors.ts'
+import { flowsReading } from '../../store/dlqs.ts'
+import { presentJob } from '../jobs/present.ts'
+import { jobView } from '../jobs/view.ts'
+import { type Context, defineService } from '../service.ts'
+import { freezeJob } from './freeze.ts'
+import { redriveInput } from './input.ts'
+import { askBroker, type Place, requireDlq, requireReadable } from './place.ts'
+
+// Each costs a request to the broker, and nobody can review more.
+const MOST_TARGETS = 200
+const MOST_ROUTES = 500
+
+export const previewRedriveJob = defineService({
+  summary: 'Preview a re-drive. Its selection is frozen, and nothing is sent until it is started',
+  role: 'operator',
+  input: redriveInput,
+  output: jobView,
+  status: 201,
+  async run(context, { id, select, target = null, allowRotation, skipDuplicates, ...pace }) {
+    const place = await requireDlq(context, id)
+    const { snapshot, dlq, source } = place
+    const survey = await requireReadable(context, place, allowRotation)
+    const order = withPace(newOrder({ source: source.name, address: dlq.address, allowRotation, target }), pace, 0)
+    const feeders = [
+      ...new Set(dlq.flowIds.flatMap((flowId) => snapshot.flow(flowId) ?? []).map(({ address }) => nameOf(address))),
+    ]
+    const tally = emptyTally()
+    const resolve = routeResolver(context, place, order, feeders)
+
+    const job = await freezeJob(context, place, {
+      kind: 'redrive',
+      order,
+      select,
+      skipDuplicates,
+      survey,
+      async tally(facts, count) {
+        await resolve(facts)
+        tallyFacts(tally, facts, count, order)
+        if (tally.targets.size > MOST_TARGETS) {
+          throw new UserError(
+            'invalid',
+            `These would go to over ${MOST_TARGETS} targets. Select fewer, or choose one target.`,
+          )
+        }
+      },
+      async preview({ total, selection, warnings }) {
+        order.targets = [...tally.targets.keys()]
+        const seen = await askBroker(context, place, async (access, signal) => {
+          const described = new Map<string, SeenTarget>()
+          for (const name of order.targets) described.set(name, await seeTarget(access, signal, place, name))
+          return described
+        })
+        const flows = order.targets.flatMap((name) => flowsReading(snapshot.head, dlq.address, name))
+        return previewRedrive(tally, order, {
+          selection,
+          guarantee: survey.guarantee,
+          seen,
+          feeders,
+          warnings: [...warnings, ...survey.warnings.map((message) => ({ code: 'reading', message }))],
+          suggested: suggestPace(
+            total,
+            flows.map((flow) => snapshot.detail(flow).reading),
+          ),
+        })
+      },
+    })
+    return presentJob(job)
+  },
+})
+
+/** Adds to `order.routes` the one queue that an exchange and key lead to. Of several, only one may feed this DLQ. */
+function routeResolver(
+  context: Context,
+  place: Place,
+  order: Order,
+  feeders: string[],
+): (facts: Facts) => Promise<void> {
+  const asked = new Set<string>()
+  const { address } = order
+  return async ({ origin }) => {
+    if (order.target || !origin || !('exchange' in origin) || !('vhost' in address)) return
+    const key = routeKey(origin)
+    if (asked.has(key) || asked.size >= MOST_ROUTES) return
+    asked.add(key)
+    const bound = await askBroker(context, place, async (access, signal) =>
+      access.queuesBound?.(address.vhost, origin.exchange, origin.routingKey, signal),
+    )
+    const others = bound?.filter((queue) => queue !== address.queue) ?? []
+    const [only, another] = others.length > 1 ? others.filter((queue) => feeders.includes(queue)) : others
+    if (only && !another) order.routes[key] = only
+  }
+}
+
+async function seeTarget(
+  access: DeadLetterAccess,
+  signal: AbortSignal,
+  { snapshot, dlq }: Place,
+  name: string,
+): Promise<SeenTarget> {
+  const facts = await access.describeTarget(
+    targetOf(null, { address: dlq.address, target: name, routes: {} }) as Target,
+    signal,
+  )
+  const flows = flowsReading(snapshot.head, dlq.address, name)
+  const groups = flows.flatMap(({ address }) => ('group' in address ? address.group : []))
+  if (!facts.exists) return { exists: false, partitions: null, compacted: false, consumers: null, room: null, groups }
+  const members = flows.map((flow) => snapshot.detail(flow).reading.consumers)
+  const polled = members.includes(null) ? null : members.reduce<number>((sum, count) => sum + (count ?? 0), 0)
+  return { ...facts, consumers: facts.consumers ?? polled, groups }
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod'
+import { RESULT, type Result } from '../../dead-letters/job.ts'
+import { readJobs } from '../../store/jobs.ts'
+import { countResults, PAGE_SIZE, walkPages } from '../../store/jobs-pages.ts'
+import { id } from '../dlqs/input.ts'
+import { pageOf, paging } from '../page.ts'
+import { defineService } from '../service.ts'
+import { presentJob, requireJob } from './present.ts'
+import { jobView, OUTCOME_RESULTS, type OutcomeView, outcomeView } from './view.ts'
+
+export const getJob = defineService({
+  summary: 'A job, with its live counts',
+  role: 'viewer',
+  input: z.object({ id }),
+  output: jobView,
+  run: async ({ store }, input) => presentJob(await requireJob(store.db, input.id)),
+})
+
+export const listDlqJobs = defineService({
+  summary: "A DLQ's jobs, newest first",
+  role: 'viewer',
+  input: z.object({ id, ...paging }),
+  output: pageOf(jobView),
+  async run({ store }, { id: dlqId, limit, cursor }) {
+    const skip = Number(cursor ?? 0)
+    const { jobs, total } = await readJobs(store.db, { dlqId }, { skip, take: limit })
+    return { items: jobs.map(presentJob), total, nextCursor: skip + limit < total ? String(skip + limit) : null }
+  },
+})
+
+const CONFIRMED = 'The target has it, but it may still be in the DLQ.'
+
+function shownAs(char: string | undefined): OutcomeView['result'] {
+  return OUTCOME_RESULTS.find((name) => RESULT[name] === char) ?? 'pending'
+}
+
+export const listOutcomes = defineService({
+  summary: 'What became of each dead letter in a job',
+  role: 'operator',
+  input: z.object({ id, result: z.enum(OUTCOME_RESULTS).optional(), ...paging }),
+  output: pageOf(outcomeView),
+  async run({ store: { db } }, { id: jobId, result, limit, cursor }) {
+    const job = await requireJob(db, jobId)
+    const stored: Result[] | undefined = result === 'pending' ? ['pending', 'confirmed'] : result && [result]
+    let total = stored || job.kind === 'scan' ? 0 : job.total
+    for (const name of stored ?? []) total += await countResults(db, jobId, name)
+    const from = Number(cursor ?? 0)
+    const items: OutcomeView[] = []
+    for await (const { number, results, reasons, letters } of walkPages(
+      db,
+      jobId,
+      Math.floor(from / PAGE_SIZE),
+      stored,
+    )) {
+      const why = new Map(reasons.flatMap(([reason, indexes]) => indexes.map((at) => [at, reason])))
+      for (const [at, letter] of letters.ids.entries()) {
+        const place = number * PAGE_SIZE + at
+        if (place < from || (result && shownAs(results[at]) !== result)) continue
+        if (items.length === limit) return { items, total, nextCursor: String(place) }
+        items.push({
+          messageId: String(letter),
+          partition: letters.partitions[at] ?? null,
+          offset: letters.offsets[at] ?? null,
+          result: shownAs(results[at]),
+          reason: why.get(at) ?? (results[at] === RESULT.confirmed ? CONFIRMED : null),
+        })
+      }
+    }
+    return { items, total, nextCursor: null }
+  },
+})

@@ -1,0 +1,207 @@
+import {
+  chunkOf,
+  type Entries,
+  factsOf,
+  type LetterState,
+  letterId,
+  type NewChunk,
+  NO_PARTITION,
+  STATE,
+  settledRuns,
+  slotOf,
+  summarise,
+} from '../dead-letters/chunk.ts'
+import { insertRows } from './bulk.ts'
+import { type CauseChanges, changeCauses, noteChange } from './causes.ts'
+import { Prisma } from './generated/sqlite/client.ts'
+import type { Db } from './store.ts'
+
+/** A stored chunk of dead letters, less their bytes. */
+export interface Chunk {
+  id: number
+  partition: number
+  firstOffset: bigint
+  bytes: number
+  states: string
+  entries: Entries
+}
+
+export function positionOf(chunk: Chunk, slot: number): { partition: number | null; offset: string | null } {
+  if (chunk.partition === NO_PARTITION) return { partition: null, offset: null }
+  return { partition: chunk.partition, offset: String(chunk.firstOffset + BigInt(chunk.entries.offsets[slot] ?? 0)) }
+}
+
+const decoder = new TextDecoder()
+// Well inside every database's limit on parameters.
+const IDS_PER_QUERY = 200
+
+async function selectChunks(db: Db, dlqId: string, rest: Prisma.Sql): Promise<Chunk[]> {
+  const rows = await db.$queryRaw<(Omit<Chunk, 'entries'> & { entries: Uint8Array })[]>`
+    SELECT c."id", c."partition", c."firstOffset", c."bytes", c."states", b."entries"
+    FROM "LetterChunk" c JOIN "LetterBlock" b ON b."chunkId" = c."id" WHERE c."dlqId" = ${dlqId} ${rest}`
+  return rows.map((row) => ({
+    ...row,
+    firstOffset: BigInt(row.firstOffset),
+    entries: JSON.parse(decoder.decode(row.entries)),
+  }))
+}
+
+/** The chunks that hold these dead letters, by id. Those that have left the copy are absent. */
+export async function readChunksOf(db: Db, dlqId: string, letterIds: number[]): Promise<Map<number, Chunk>> {
+  const ids = [...new Set(letterIds.map(chunkOf))]
+  const chunks = new Map<number, Chunk>()
+  for (let from = 0; from < ids.length; from += IDS_PER_QUERY) {
+    const some = Prisma.sql`AND c."id" IN (${Prisma.join(ids.slice(from, from + IDS_PER_QUERY))})`
+    for (const chunk of await selectChunks(db, dlqId, some)) chunks.set(chunk.id, chunk)
+  }
+  return chunks
+}
+
+export interface ChunkFilter {
+  /** Only chunks with something open; with `causeId`, something open of that cause. */
+  open?: boolean
+  causeId?: string
+  partition?: number
+  belowOffset?: bigint
+  fromChunkId?: number
+}
+
+/** A DLQ's chunks in the order they were read, a few at a time. It starts small, since one often fills a page. */
+export async function* walkChunks(db: Db, dlqId: string, filter: ChunkFilter): AsyncGenerator<Chunk[]> {
+  const { open, causeId, partition, belowOffset } = filter
+  const conditions = Prisma.sql`
+    ${open ? Prisma.sql`AND c."open" > 0` : Prisma.empty}
+    ${open && causeId ? Prisma.sql`AND c."causeIds" LIKE ${`%${causeId}%`}` : Prisma.empty}
+    ${partition === undefined ? Prisma.empty : Prisma.sql`AND c."partition" = ${partition}`}
+    ${belowOffset === undefined ? Prisma.empty : Prisma.sql`AND c."firstOffset" < ${belowOffset}`}`
+  let from = filter.fromChunkId ?? 0
+  for (let size = 2; ; size = Math.min(32, size * 2)) {
+    const rest = Prisma.sql`${conditions} AND c."id" >= ${from} ORDER BY c."id" LIMIT ${size}`
+    const chunks = await selectChunks(db, dlqId, rest)
+    if (chunks.length > 0) yield chunks
+    if (chunks.length < size) return
+    from = (chunks.at(-1)?.id ?? 0) + 1
+  }
+}
+
+export async function readPartitions(db: Db, dlqId: string): Promise<number[]> {
+  const rows = await db.letterChunk.groupBy({ by: ['partition'], where: { dlqId }, orderBy: { partition: 'asc' } })
+  return rows.map(({ partition }) => partition)
+}
+
+export async function readPayloads(db: Db, chunks: Chunk[]): Promise<Map<number, Uint8Array>> {
+  if (chunks.length === 0) return new Map()
+  const rows = await db.$queryRaw<{ chunkId: number; payload: Uint8Array }[]>`
+    SELECT "chunkId", "payload" FROM "LetterBlock" WHERE "chunkId" IN (${Prisma.join(chunks.map(({ id }) => id))})`
+  return new Map(rows.map(({ chunkId, payload }) => [chunkId, payload]))
+}
+
+export async function readOldestOpenMs(db: Db, dlqId: string): Promise<number | null> {
+  const where = { dlqId, oldestOpenMs: { not: null } }
+  const row = await db.letterChunk.findFirst({
+    where,
+    orderBy: { oldestOpenMs: 'asc' },
+    select: { oldestOpenMs: true },
+  })
+  return row?.oldestOpenMs ?? null
+}
+
+/** Gives the bytes that they take. Their causes are counted by the caller, who has their texts. */
+export async function insertChunks(tx: Db, dlqId: string, chunks: NewChunk[]): Promise<number> {
+  let [added, addedBytes] = [0, 0]
+  for (const { partition, firstOffset, lastOffset, entries, payload } of chunks) {
+    const states = STATE.open.repeat(entries.refs.length)
+    const { open, causeIds, oldestOpenMs } = summarise(entries, states)
+    const json = Buffer.from(JSON.stringify(entries))
+    const bytes = json.length + payload.length
+    const [row] = await tx.$queryRaw<{ id: number }[]>`
+      INSERT INTO "LetterChunk" ("dlqId", "partition", "firstOffset", "lastOffset", "bytes", "states", "open", "causeIds", "oldestOpenMs")
+      VALUES (${dlqId}, ${partition}, ${firstOffset}, ${lastOffset}, ${bytes}, ${states}, ${open}, ${causeIds}, ${oldestOpenMs})
+      RETURNING "id"`
+    await tx.$executeRaw`INSERT INTO "LetterBlock" ("chunkId", "entries", "payload") VALUES (${row?.id}, ${json}, ${payload})`
+    added += open
+    addedBytes += bytes
+  }
+  await changeTotals(tx, dlqId, added, addedBytes)
+  return addedBytes
+}
+
+async function changeTotals(tx: Db, dlqId: string, open: number, bytes: number): Promise<void> {
+  await tx.$executeRaw`UPDATE "DlqCopy" SET "open" = "open" + ${open}, "bytes" = "bytes" + ${bytes} WHERE "dlqId" = ${dlqId}`
+}
+
+/** Closes those of `ids` that are open, and keeps every count in step. */
+export async function closeLetters(tx: Db, dlqId: string, ids: number[], state: LetterState): Promise<void> {
+  const chunks = await readChunksOf(tx, dlqId, ids)
+  const causes: CauseChanges = new Map()
+  let closed = 0
+  for (const [chunkId, some] of Map.groupBy(ids, chunkOf)) {
+    const chunk = chunks.get(chunkId)
+    if (!chunk) continue
+    const chars = chunk.states.split('')
+    for (const slot of some.map(slotOf)) {
+      if (chars[slot] !== STATE.open) continue
+      chars[slot] = STATE[state]
+      noteChange(causes, factsOf(chunk.entries, slot).causeId, chunk.entries.failedAtMs[slot] ?? null)
+      closed++
+    }
+    const states = chars.join('')
+    const { open, causeIds, oldestOpenMs } = summarise(chunk.entries, states)
+    await tx.$executeRaw`
+      UPDATE "LetterChunk" SET "states" = ${states}, "open" = ${open}, "causeIds" = ${causeIds}, "oldestOpenMs" = ${oldestOpenMs}
+      WHERE "id" = ${chunkId}`
+  }
+  await changeCauses(tx, dlqId, causes, -1)
+  if (closed > 0) await changeTotals(tx, dlqId, -closed, 0)
+}
+
+export function openIds({ id, states }: Chunk): number[] {
+  return states.split('').flatMap((state, slot) => (state === STATE.open ? [letterId(id, slot)] : []))
+}
+
+/** Takes chunks out of the copy. On a log, what was dealt with is remembered, since its records are still there. */
+export async function dropChunks(tx: Db, dlqId: string, logId: string | null, chunkIds: number[]): Promise<void> {
+  const chunks = [
+    ...(
+      await readChunksOf(
+        tx,
+        dlqId,
+        chunkIds.map((id) => letterId(id, 0)),
+      )
+    ).values(),
+  ]
+  await closeLetters(tx, dlqId, chunks.flatMap(openIds), 'gone')
+  if (logId !== null) {
+    const ranges = chunks.flatMap(({ partition, firstOffset, entries, states }) =>
+      settledRuns(entries, states).map(({ from, to }) => ({
+        logId,
+        dlqId,
+        partition,
+        fromOffset: firstOffset + BigInt(from),
+        toOffset: firstOffset + BigInt(to),
+      })),
+    )
+    const widen = 'ON CONFLICT ("dlqId", "partition", "fromOffset") DO UPDATE SET "toOffset" = excluded."toOffset"'
+    await insertRows(tx, 'SettledRange', ranges, widen)
+  }
+  await tx.letterBlock.deleteMany({ where: { chunkId: { in: chunkIds } } })
+  await tx.letterChunk.deleteMany({ where: { id: { in: chunkIds } } })
+  await changeTotals(tx, dlqId, 0, -chunks.reduce((sum, { bytes }) => sum + bytes, 0))
+}
+
+/** Drops one transaction's worth of the chunks that match, and says whether there were any. */
+export async function dropSomeChunks(
+  tx: Db,
+  { dlqId, logId }: { dlqId: string; logId: string | null },
+  where: { open?: 0; partition?: number; lastOffset?: { lt: bigint } },
+): Promise<boolean> {
+  const rows = await tx.letterChunk.findMany({ where: { dlqId, ...where }, select: { id: true }, take: 50 })
+  if (rows.length > 0)
+    await dropChunks(
+      tx,
+      dlqId,
+      logId,
+      rows.map(({ id }) => id),
+    )
+  return rows.length > 0
+}

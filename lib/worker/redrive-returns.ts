@@ -1,0 +1,77 @@
+import { returnsToStop } from '../dead-letters/pace.ts'
+import { readCopy } from '../store/dlqs.ts'
+import { type Job, readJob, readJobControl } from '../store/jobs.ts'
+import type { Guard } from './jobs-guard.ts'
+import type { Site } from './jobs-site.ts'
+import { type Pacer, QUEUE_LAG_MS } from './redrive-pacer.ts'
+import { readIntoCopy } from './scan.ts'
+
+/**
+ * Notices re-driven messages that come back. The DLQ's depth, net of what we took, only raises the suspicion, since
+ * new failures raise it too. Reading the DLQ then tells which carry this job's stamp.
+ */
+export interface Lookout {
+  /** Cheap enough to ask before each batch. */
+  suspects(): Promise<boolean>
+  /** Between passes. Gives why the job should stop, or null. After a canary, a single return is enough. */
+  check(afterCanary: boolean): Promise<string | null>
+}
+
+const LOOK_EVERY_MS = 2000
+
+export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: Guard): Promise<Lookout> {
+  const { store, access, address, signal } = site
+  const queue = 'queue' in address
+  const depth = async (): Promise<number> => (await access.survey(address, signal)).depth
+  const baseline = async (): Promise<{ depth: number; sent: number }> => ({
+    // A queue's count may not yet show what a scan has just met.
+    depth: Math.max(await depth(), (queue && (await readCopy(store.db, site.dlqId))?.open) || 0),
+    sent: pacer.sentBy(Date.now()),
+  })
+  let base = await baseline()
+  let lookedAtMs = Date.now()
+  // Reading a queue is costly, so each false alarm doubles what it takes to raise the next.
+  let falseAlarms = 0
+  // What came back before this run began is already in its baseline.
+  const resumedInCanary = job.order.watchAt !== null && job.succeeded > 0
+
+  const arrivals = async (lagMs: number): Promise<number> =>
+    (await depth()) - base.depth + (queue ? Math.max(0, pacer.sentBy(Date.now() - lagMs) - base.sent) : 0)
+
+  return {
+    async suspects() {
+      if (Date.now() - lookedAtMs < LOOK_EVERY_MS) return false
+      lookedAtMs = Date.now()
+      const arrived = await arrivals(QUEUE_LAG_MS)
+      return queue ? arrived >= returnsToStop(pacer.sentBy(lookedAtMs)) * 2 ** falseAlarms : arrived !== 0
+    },
+    async check(afterCanary) {
+      const arrived = await arrivals(0)
+      if (queue && arrived <= 0 && !resumedInCanary) return null
+      const { stopped, missedTail } = await readIntoCopy(site, {
+        jobId: job.id,
+        allowRotation: job.order.allowRotation,
+        async goOn() {
+          await guard.beforeTaking()
+          return !(await readJobControl(store.db, job.id)).stopping
+        },
+        progressed: guard.progressed,
+      })
+      await guard.settled()
+      if (stopped) return null
+      const stamped = ((await readJob(store.db, job.id))?.cameBack ?? 0) - job.order.returnsAccepted
+      const sent = job.succeeded + pacer.sentBy(Date.now())
+      const enough = afterCanary ? 1 : returnsToStop(sent)
+      const advice = 'Fix the cause and resume, or cancel.'
+      if (stamped >= enough)
+        return `${stamped.toLocaleString('en')} of the messages sent came back to the DLQ. ${advice}`
+      if (missedTail && arrived >= enough) {
+        return `${arrived.toLocaleString('en')} messages reached the DLQ meanwhile, too far down to read, and may be the ones sent. ${advice}`
+      }
+      if (stamped === 0) falseAlarms++
+      base = await baseline()
+      lookedAtMs = Date.now()
+      return null
+    },
+  }
+}

@@ -1,0 +1,98 @@
+import type { Outcome, Redrive, Selected } from '../brokers/dead-letter-access.ts'
+import { chunkOf, factsOf, STATE, slotOf } from '../dead-letters/chunk.ts'
+import type { Facts } from '../dead-letters/facts.ts'
+import { isPending, targetOf } from '../dead-letters/job.ts'
+import type { Target } from '../dead-letters/message.ts'
+import { deliveryRewrite, type Rewrite, recordRewrite } from '../dead-letters/plan.ts'
+import { readChunksOf } from '../store/dead-letters.ts'
+import type { Job } from '../store/jobs.ts'
+import { type JobPage, PAGE_SIZE, type Recorded, recordOutcomes, walkPages } from '../store/jobs-pages.ts'
+import type { Db } from '../store/store.ts'
+import type { Site } from './jobs-site.ts'
+
+interface Plan {
+  target: Target
+  rewrite: Rewrite
+}
+
+const NO_ORIGIN = 'It does not say where it came from. Re-drive it with a target.'
+const DEALT_WITH = 'Another job had already dealt with it.'
+const GONE = 'It is no longer in the DLQ.'
+
+/** A job's frozen selection, as one pass of a broker's adapter takes it. `recorded` runs as outcomes are stored. */
+export function selectionFor(
+  site: Site,
+  job: Job,
+  recorded: (tx: Db, sent: number) => Promise<void>,
+): Pick<Redrive, 'pending' | 'prepare' | 'record'> {
+  /** Only the pages that have something left to send, so that memory does not grow with the job. */
+  const loaded = new Map<number, { ids: number[]; plans: Plan[]; left: number }>()
+
+  function planFor(facts: Facts): Plan | string {
+    const target = targetOf(facts.origin, job.order)
+    if (facts.refusal || !target) return facts.refusal ?? NO_ORIGIN
+    return {
+      target,
+      rewrite: 'topic' in target ? recordRewrite(facts) : deliveryRewrite(facts, target.queue, site.policy.reader),
+    }
+  }
+
+  /** Gives what can be sent, and settles the rest. Checking each one's state here is what makes two jobs send it once. */
+  async function load({ number, results, letters: { ids } }: JobPage): Promise<Selected[]> {
+    const chunks = await readChunksOf(site.store.db, site.dlqId, ids)
+    const shared = new Map<Facts, Plan | string>()
+    const [selected, plans, settled]: [Selected[], Plan[], Recorded[]] = [[], [], []]
+    for (const [at, id] of ids.entries()) {
+      if (!isPending(results[at])) continue
+      const place = number * PAGE_SIZE + at
+      const chunk = chunks.get(chunkOf(id))
+      const state = chunk?.states[slotOf(id)]
+      if (!chunk || state === STATE.gone) settled.push({ place, result: 'missing', reason: GONE })
+      else if (state !== STATE.open) settled.push({ place, result: 'skipped', reason: DEALT_WITH })
+      else {
+        const facts = factsOf(chunk.entries, slotOf(id))
+        const plan = shared.get(facts) ?? planFor(facts)
+        shared.set(facts, plan)
+        if (typeof plan === 'string') settled.push({ place, result: 'failed', reason: plan })
+        else {
+          plans[at] = plan
+          selected.push({ id: place, ref: chunk.entries.refs[slotOf(id)] as string })
+        }
+      }
+    }
+    if (settled.length > 0) await site.write((tx) => recordOutcomes(tx, job, settled))
+    if (selected.length > 0) loaded.set(number, { ids, plans, left: selected.length })
+    return selected
+  }
+
+  return {
+    async *pending() {
+      for await (const page of walkPages(site.store.db, job.id, 0, ['pending', 'confirmed'])) yield await load(page)
+    },
+    prepare({ message }, { id: place }) {
+      const page = loaded.get(Math.floor(place / PAGE_SIZE))
+      const plan = page?.plans[place % PAGE_SIZE]
+      if (!page || !plan) throw new Error(`Dead letter ${place} of the job is not pending`)
+      return { target: plan.target, message: plan.rewrite(message, `${job.id}.${page.ids[place % PAGE_SIZE]}`) }
+    },
+    async record(outcomes) {
+      let sent = 0
+      for (const { id, result } of outcomes) {
+        const page = loaded.get(Math.floor(id / PAGE_SIZE))
+        if (page && result !== 'confirmed' && --page.left === 0) loaded.delete(Math.floor(id / PAGE_SIZE))
+        if (result === 'sent') sent++
+      }
+      await site.write(async (tx) => {
+        await recordOutcomes(tx, job, outcomes.map(asRecorded))
+        await recorded(tx, sent)
+      })
+    },
+  }
+}
+
+function asRecorded(outcome: Outcome): Recorded {
+  const place = outcome.id
+  if (outcome.result === 'failed') return { place, result: 'failed', reason: outcome.reason }
+  if (outcome.result === 'missing') return { place, result: 'missing', reason: GONE }
+  return { place, result: outcome.result === 'sent' ? 'succeeded' : 'confirmed' }
+}

@@ -1,0 +1,128 @@
+import { BrokerError } from '../brokers/broker.ts'
+import { slotOf } from '../dead-letters/chunk.ts'
+import type { DeadLetter } from '../dead-letters/message.ts'
+import { closeLetters, dropSomeChunks, openIds, walkChunks } from '../store/dead-letters.ts'
+import {
+  createCopy,
+  type DlqCopy,
+  deleteCopy,
+  forgetSettled,
+  type Offsets,
+  readCopy,
+  readSettled,
+  updateCopy,
+} from '../store/dlqs.ts'
+import { cancelWaitingJobs, hasUnfinishedSelection } from '../store/jobs.ts'
+import type { DlqEntry } from '../store/snapshot.ts'
+import type { DlqWorker, Site } from './jobs-site.ts'
+
+export type Log = NonNullable<DlqEntry['log']>
+
+/**
+ * The DLQ's copy, made if need be, with what retention has deleted taken out. Unless `keeping`, it is only a count.
+ * `log` is as the last poll saw it, and null for a queue.
+ */
+export async function currentCopy(site: Site, keeping: boolean): Promise<{ copy: DlqCopy; log: Log | null }> {
+  const { store, dlqId, source, policy } = site
+  const log = (await site.snapshots.findDlq(dlqId))?.dlq.log ?? null
+  if (!log && 'topic' in site.address) {
+    throw new BrokerError({
+      code: 'unavailable',
+      message: `The last poll could not read ${site.address.topic}.`,
+      fix: '',
+    })
+  }
+  const stored = await readCopy(store.db, dlqId)
+  const outdated = stored && (await whyOutdated(site, stored, log, keeping))
+  if (stored && outdated) await dropCopy(site, stored, outdated)
+  if (stored && !outdated) return { copy: log ? await trim(site, stored, log) : stored, log }
+  const fresh = { dlqId, source, logId: log?.id ?? null, fingerprint: policy.fingerprint, trimmedTo: startsOf(log) }
+  const askedAtMs = keeping ? (stored?.askedAtMs ?? Date.now()) : null
+  return { copy: await site.write((tx) => createCopy(tx, { ...fresh, askedAtMs })), log }
+}
+
+async function whyOutdated(site: Site, copy: DlqCopy, log: Log | null, keeping: boolean): Promise<string | null> {
+  if (copy.logId !== (log?.id ?? null)) return 'The DLQ was deleted and created again.'
+  // A count cannot say how many of its records retention took.
+  if (copy.askedAtMs === null) return keeping || shortened(copy, log).length > 0 ? 'The DLQ is read again.' : null
+  const changed =
+    copy.fingerprint !== site.policy.fingerprint && !(await hasUnfinishedSelection(site.store.db, copy.dlqId))
+  return changed ? SETTINGS_CHANGED : null
+}
+
+export const SETTINGS_CHANGED = "The source's dead-letter settings changed. Preview it again."
+
+export async function dropCopy(worker: DlqWorker, copy: DlqCopy, why: string): Promise<void> {
+  await worker.write((tx) => cancelWaitingJobs(tx, copy.dlqId, why, Date.now()))
+  // From here on it matches no settings, so a drop that is cut off is finished by the next pass.
+  await worker.write((tx) => updateCopy(tx, copy.dlqId, { fingerprint: '' }))
+  while (await worker.write((tx) => dropSomeChunks(tx, copy, {}))) worker.signal.throwIfAborted()
+  await worker.write((tx) => deleteCopy(tx, copy.dlqId))
+}
+
+/** Drops what has been dealt with, and says whether the copy is then below its limit. */
+export async function makeRoom(site: Site, copy: DlqCopy): Promise<boolean> {
+  while (await site.write((tx) => dropSomeChunks(tx, copy, { open: 0 }))) site.signal.throwIfAborted()
+  copy.bytes = (await readCopy(site.store.db, copy.dlqId))?.bytes ?? 0
+  return copy.bytes < site.policy.maxCopyBytes
+}
+
+function startsOf(log: Log | null): Offsets {
+  return Object.fromEntries(log?.partitions.map(({ id, start }) => [id, start]) ?? [])
+}
+
+/** The partitions whose start has moved since the copy last allowed for it. */
+export function shortened(copy: DlqCopy, log: Log | null): Log['partitions'] {
+  return log?.partitions.filter(({ id, start }) => BigInt(start) > BigInt(copy.trimmedTo[id] ?? 0)) ?? []
+}
+
+async function trim(site: Site, copy: DlqCopy, log: Log): Promise<DlqCopy> {
+  const { store, dlqId } = site
+  const moved = shortened(copy, log)
+  for (const { id: partition, start } of moved) {
+    const below = BigInt(start)
+    const wholly = { partition, lastOffset: { lt: below } }
+    while (await site.write((tx) => dropSomeChunks(tx, { dlqId, logId: null }, wholly))) site.signal.throwIfAborted()
+    for await (const chunks of walkChunks(store.db, dlqId, { open: true, partition, belowOffset: below })) {
+      const deleted = chunks.flatMap((chunk) =>
+        openIds(chunk).filter((id) => chunk.firstOffset + BigInt(chunk.entries.offsets[slotOf(id)] ?? 0) < below),
+      )
+      await site.write((tx) => closeLetters(tx, dlqId, deleted, 'gone'))
+    }
+    await site.write((tx) => forgetSettled(tx, dlqId, partition, below))
+  }
+  if (moved.length === 0) return copy
+  await site.write((tx) => updateCopy(tx, dlqId, { trimmedTo: { ...copy.trimmedTo, ...startsOf(log) } }))
+  return (await readCopy(store.db, dlqId)) as DlqCopy
+}
+
+/** The records that no job has dealt with under an earlier copy. */
+export async function unsettled({ store, dlqId }: Site, letters: DeadLetter[]): Promise<DeadLetter[]> {
+  const left: DeadLetter[][] = []
+  const offsetOf = (letter: DeadLetter | undefined): bigint => letter?.position?.offset ?? 0n
+  for (const [partition, some] of Map.groupBy(letters, ({ position }) => position?.partition ?? 0)) {
+    const ranges = await readSettled(store.db, dlqId, partition, offsetOf(some[0]), offsetOf(some.at(-1)))
+    let at = 0
+    left.push(
+      some.filter((letter) => {
+        const offset = offsetOf(letter)
+        while ((ranges[at]?.toOffset ?? offset + 1n) <= offset) at++
+        return offset < (ranges[at]?.fromOffset ?? offset + 1n)
+      }),
+    )
+  }
+  return left.flat()
+}
+
+/** Moves the copy's `readTo` past these records, and gives it. */
+export function advance(copy: DlqCopy, letters: DeadLetter[]): Offsets {
+  const last = new Map(letters.map(({ position }) => [position?.partition ?? 0, position?.offset ?? 0n]))
+  for (const [partition, offset] of last) copy.readTo[partition] = String(offset + 1n)
+  return copy.readTo
+}
+
+/** After a whole pass, all is read up to the ends that a poll saw before it, trailing transaction markers included. */
+export function reachedEnd({ readTo }: DlqCopy, log: Log): Offsets {
+  const further = log.partitions.filter(({ id, end }) => BigInt(end) > BigInt(readTo[id] ?? 0))
+  return { ...readTo, ...Object.fromEntries(further.map(({ id, end }) => [id, end])) }
+}
