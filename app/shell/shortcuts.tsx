@@ -50,6 +50,7 @@ const SHORTCUTS = [
   { does: 'Filter this page', keys: ['/'] },
   { does: 'Next and previous row', keys: ['j', 'k'] },
   { does: 'Open the row', keys: ['Enter'] },
+  { does: 'Select a dead letter', keys: ['x'] },
   { does: 'Close', keys: ['Esc'] },
   ...PAGES.map(({ label, key }) => ({ does: `Go to ${label}`, keys: ['g', key] })),
 ]

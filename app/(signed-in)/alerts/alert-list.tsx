@@ -1,0 +1,196 @@
+'use client'
+
+import { clsx } from 'clsx'
+import { ArrowRight, BellOff, BookOpen, Check, Info, Undo2 } from 'lucide-react'
+import Link from 'next/link'
+import { useQueryState } from 'nuqs'
+import { type ReactNode, useState } from 'react'
+import { Badge } from '@/app/components/badge.tsx'
+import { Button } from '@/app/components/button.tsx'
+import { ErrorBox } from '@/app/components/notice.tsx'
+import { StatusBadge } from '@/app/components/status.tsx'
+import { RelativeTime } from '@/app/components/time.tsx'
+import { Explained } from '@/app/components/tooltip.tsx'
+import { useAction } from '@/app/data/action.ts'
+import { useSteadyRows } from '@/app/data/steady.ts'
+import { useMay } from '@/app/data/summary.ts'
+import type { AlertView } from '@/lib/services/alerts/view.ts'
+import { DELIVERY_STATE } from '../channels/looks.ts'
+import { AlertDialog } from './alert-dialog.tsx'
+import { HistoryStrip } from './history-strip.tsx'
+import {
+  ALERT_KIND,
+  alertLook,
+  type Incident,
+  incidentKey,
+  incidentsOf,
+  isAcknowledgeable,
+  subjectHref,
+} from './looks.ts'
+import { SilenceDialog } from './silence-dialog.tsx'
+
+interface AlertListProps {
+  alerts: AlertView[]
+  /** A change of this lets the rows reorder at once. */
+  view?: string
+  /** On the page of the flow or DLQ itself, which already gives the diagnosis. */
+  onSubject?: boolean
+  empty?: ReactNode
+}
+
+export function AlertList({ alerts, view, onSubject, empty }: AlertListProps): ReactNode {
+  const { rows, hasLeft, holdProps } = useSteadyRows(incidentsOf(alerts), ([first]) => incidentKey(first), view)
+  const [shown, show] = useQueryState('alert', { history: 'push' })
+  const [toSilence, setToSilence] = useState<AlertView | null>(null)
+  return (
+    <>
+      {rows.length === 0 && empty}
+      {rows.length > 0 && (
+        <ul
+          aria-label="Alerts"
+          className={clsx('divide-y', onSubject && 'overflow-clip rounded-lg border bg-surface')}
+          {...holdProps}
+        >
+          {rows.map((incident) => (
+            <li
+              key={incidentKey(incident[0])}
+              className={clsx('relative px-4 py-3', !onSubject && 'hover:bg-sunken/70')}
+            >
+              <IncidentRow incident={incident} left={hasLeft(incident)} onSubject={onSubject}>
+                <Actions alert={incident[0]} onSilence={setToSilence} onShow={show} />
+              </IncidentRow>
+            </li>
+          ))}
+        </ul>
+      )}
+      {toSilence && <SilenceDialog alert={toSilence} onClose={() => setToSilence(null)} />}
+      {shown && <AlertDialog id={shown} onClose={() => show(null)} />}
+    </>
+  )
+}
+
+interface IncidentRowProps {
+  incident: Incident
+  left: boolean
+  onSubject?: boolean
+  children: ReactNode
+}
+
+function IncidentRow({ incident: [alert, ...others], left, onSubject, children }: IncidentRowProps): ReactNode {
+  const { title, reason, diagnosis, state } = alert
+  const diagnosed = !onSubject && state !== 'resolved' ? diagnosis : null
+  return (
+    <div className="flex gap-x-4 gap-y-2 max-md:flex-col">
+      <div className="flex shrink-0 items-start md:w-24">
+        {left ? <Badge>No longer listed</Badge> : <StatusBadge look={alertLook(alert)} />}
+      </div>
+      <div className="wrap-anywhere flex min-w-0 grow flex-col gap-0.5">
+        {onSubject ? (
+          <p className="font-semibold">{title}</p>
+        ) : (
+          <Link
+            data-row
+            href={subjectHref(alert)}
+            prefetch={false}
+            className="scroll-my-24 self-start rounded-xs font-semibold text-base after:absolute after:inset-0"
+          >
+            {title}
+          </Link>
+        )}
+        <p className="text-muted empty:hidden">
+          {onSubject && reason === diagnosis?.summary ? '' : reason}
+          {diagnosed && diagnosed.summary !== reason && ` ${diagnosed.summary}`}
+        </p>
+        {diagnosed?.nextStep && (
+          <p className="flex gap-1.5 font-medium">
+            <ArrowRight className="mt-0.75 size-3.5 shrink-0 text-faint" />
+            {diagnosed.nextStep}
+          </p>
+        )}
+        <Particulars alert={alert} others={others} />
+      </div>
+      <div className={clsx('flex shrink-0 flex-col gap-2.5 md:items-end', left && 'invisible')}>
+        {children}
+        {!onSubject && <HistoryStrip alert={alert} />}
+      </div>
+    </div>
+  )
+}
+
+function Particulars({ alert, others }: { alert: AlertView; others: AlertView[] }): ReactNode {
+  const { since, resolvedAt, source, rule, owner, runbook, muted, acknowledged, deliveries, state } = alert
+  return (
+    <div className="mt-0.5 flex flex-wrap items-center gap-x-3 gap-y-1 text-faint text-xs leading-5">
+      <span>
+        {resolvedAt ? 'Ended' : 'Began'} <RelativeTime at={resolvedAt ?? since} />
+      </span>
+      <span>{source}</span>
+      {rule && (
+        <Link href={`/rules?${new URLSearchParams({ edit: rule })}`} prefetch={false} className="link relative">
+          Rule {rule}
+        </Link>
+      )}
+      {owner && <span>Owner {owner}</span>}
+      {runbook && (
+        <a href={runbook} target="_blank" rel="noreferrer" className="link relative inline-flex items-center gap-1">
+          <BookOpen className="size-3.5" /> Runbook
+        </a>
+      )}
+      {others.length > 0 && <span>Also: {[...new Set(others.map(({ kind }) => ALERT_KIND[kind]))].join(', ')}</span>}
+      {deliveries.map(({ channel, state, detail }) => (
+        <Explained key={channel} tip={detail ?? DELIVERY_STATE[state].word} className="flex max-w-full">
+          <StatusBadge plain look={{ ...DELIVERY_STATE[state], word: `${DELIVERY_STATE[state].verb} ${channel}` }} />
+        </Explained>
+      ))}
+      {state === 'firing' && !muted && deliveries.length === 0 && <span>Not sent to any channel</span>}
+      {acknowledged && (
+        <Badge plain tone="info" icon={Check}>
+          Acknowledged by {acknowledged.by}
+        </Badge>
+      )}
+      {muted && (
+        <span className="flex gap-1.5 font-medium text-muted">
+          <BellOff className="mt-0.75 size-3.5 shrink-0" /> {muted.reason}
+        </span>
+      )}
+    </div>
+  )
+}
+
+interface ActionsProps {
+  alert: AlertView
+  onSilence(alert: AlertView): void
+  onShow(id: string): void
+}
+
+function Actions({ alert, onSilence, onShow }: ActionsProps): ReactNode {
+  const { id, acknowledged, muted, state } = alert
+  const toggle = useAction(acknowledged ? 'DELETE /alerts/{id}/acknowledged' : 'PUT /alerts/{id}/acknowledged')
+  const operator = useMay('operator')
+  return (
+    <>
+      <div className="relative flex gap-2">
+        {operator && isAcknowledgeable(alert) && (
+          <Button
+            size="sm"
+            variant={acknowledged ? 'ghost' : 'secondary'}
+            icon={acknowledged ? Undo2 : Check}
+            busy={toggle.isPending}
+            onClick={() => toggle.mutate({ id })}
+          >
+            {acknowledged ? 'Take back' : 'Acknowledge'}
+          </Button>
+        )}
+        {operator && state !== 'resolved' && muted?.by !== 'silence' && (
+          <Button size="sm" icon={BellOff} onClick={() => onSilence(alert)}>
+            Silence
+          </Button>
+        )}
+        <Button size="sm" variant="ghost" icon={Info} aria-label="Details of this alert" onClick={() => onShow(id)} />
+      </div>
+      <div className="empty:hidden md:max-w-64">
+        <ErrorBox error={toggle.error} />
+      </div>
+    </>
+  )
+}

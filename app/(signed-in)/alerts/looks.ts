@@ -1,0 +1,54 @@
+import { CircleCheck, CircleDashed, OctagonAlert, TrendingDown, TriangleAlert } from 'lucide-react'
+import type { StatusLook } from '@/app/components/status.tsx'
+import type { AlertKind, AlertState, Severity } from '@/lib/alerts/alert.ts'
+import type { AlertView } from '@/lib/services/alerts/view.ts'
+
+export const ALERT_KIND: Record<AlertKind, string> = {
+  'sla-forecast': 'SLA at risk',
+  'sla-breach': 'SLA breached',
+  rising: 'Rising delay',
+  stalled: 'Stalled',
+  'no-consumers': 'No consumers',
+  'data-loss': 'Data loss',
+  failing: 'Failing',
+  silent: 'No arrivals',
+  dlq: 'Dead letters',
+  'source-blind': 'Source blind',
+}
+
+export const SEVERITY: Record<Severity, StatusLook> = {
+  critical: { word: 'Critical', tone: 'critical', icon: OctagonAlert },
+  warning: { word: 'Warning', tone: 'warning', icon: TriangleAlert },
+}
+
+const NOT_FIRING: Record<Exclude<AlertState, 'firing'>, StatusLook> = {
+  pending: { word: 'Pending', tone: 'neutral', icon: CircleDashed },
+  recovering: { word: 'Recovering', tone: 'info', icon: TrendingDown },
+  resolved: { word: 'Resolved', tone: 'good', icon: CircleCheck },
+}
+
+export function alertLook({ state, severity }: AlertView): StatusLook {
+  return state === 'firing' ? SEVERITY[severity] : NOT_FIRING[state]
+}
+
+export function subjectHref({ flowId, dlqId }: AlertView): string {
+  return flowId ? `/flows/${flowId}` : dlqId ? `/dlqs/${dlqId}` : '/sources'
+}
+
+/** The alerts that are sent and acknowledged together. The first is the worst, and speaks for them. */
+export type Incident = [AlertView, ...AlertView[]]
+
+export function incidentKey({ threadId, id }: AlertView): string {
+  return threadId ?? id
+}
+
+export function incidentsOf(alerts: AlertView[]): Incident[] {
+  const breachFirst = (a: AlertView, b: AlertView): number =>
+    Number(b.kind === 'sla-breach' && b.state === a.state) - Number(a.kind === 'sla-breach' && a.state === b.state)
+  return [...Map.groupBy(alerts, incidentKey).values()].map((thread) => thread.sort(breachFirst) as Incident)
+}
+
+/** Whether anyone has been told of it, and not yet of its end. */
+export function isAcknowledgeable({ state, threadId }: AlertView): boolean {
+  return threadId !== null && (state === 'firing' || state === 'recovering')
+}

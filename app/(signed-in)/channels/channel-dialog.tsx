@@ -1,0 +1,100 @@
+'use client'
+
+import { type ReactNode, useState } from 'react'
+import { Button } from '@/app/components/button.tsx'
+import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { Checkbox, Field, Form, Input, Select, Textarea, textOf } from '@/app/components/form.tsx'
+import { ErrorBox } from '@/app/components/notice.tsx'
+import { Segmented } from '@/app/components/segmented.tsx'
+import { useAction } from '@/app/data/action.ts'
+import type { ChannelKind } from '@/lib/config/channel.ts'
+import type { ChannelView } from '@/lib/services/channels/view.ts'
+import { KINDS, type Setting } from './kinds.ts'
+
+const KIND_OPTIONS = Object.entries(KINDS).map(([value, { label }]) => ({ value: value as ChannelKind, label }))
+
+export function ChannelDialog({ stored, onClose }: { stored?: ChannelView; onClose(): void }): ReactNode {
+  const [kind, setKind] = useState(stored?.kind ?? 'webhook')
+  const save = useAction(stored ? 'PUT /channels/{name}' : 'POST /channels', onClose)
+  const { about, settings } = KINDS[kind]
+
+  function submit(data: FormData): void {
+    // A stored secret is kept when it is left out, and removed by null.
+    const typed = settings.map(({ key }) => [key, data.has(`remove.${key}`) ? null : textOf(data, `${kind}.${key}`)])
+    save.mutate({ name: stored?.name ?? String(data.get('name')), [kind]: Object.fromEntries(typed) })
+  }
+
+  return (
+    <Dialog open onClose={onClose} width="lg" title={stored ? `Edit ${stored.name}` : 'New channel'}>
+      <Form error={save.error} onSubmit={submit}>
+        <div className="flex flex-col items-start gap-2">
+          {!stored && (
+            <Segmented
+              label="Kind of channel"
+              value={kind}
+              options={KIND_OPTIONS}
+              onChange={(next) => {
+                save.reset()
+                setKind(next)
+              }}
+            />
+          )}
+          <p className="text-muted">{about}</p>
+        </div>
+        {!stored && (
+          <Field name="name" label="Name" hint="Rules refer to the channel by this.">
+            <Input placeholder="on-call" />
+          </Field>
+        )}
+        <div className="grid gap-4 sm:grid-cols-2">
+          {settings.map((setting) => (
+            <SettingField key={kind + setting.key} kind={kind} setting={setting} stored={stored} />
+          ))}
+        </div>
+        <ErrorBox error={save.error} />
+        <DialogActions>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={save.isPending}>
+            Save channel
+          </Button>
+        </DialogActions>
+      </Form>
+    </Dialog>
+  )
+}
+
+function SettingField({ kind, setting, stored }: { kind: string; setting: Setting; stored?: ChannelView }): ReactNode {
+  const { key, label, control, optional, half, hint } = setting
+  const hidden = stored?.secrets.includes(key)
+  const defaultValue = [stored?.settings[key] ?? []].flat().join(', ')
+  const placeholder = hidden ? 'Stored. Leave empty to keep it' : setting.placeholder
+  return (
+    <Field
+      name={`${kind}.${key}`}
+      label={label}
+      optional={optional}
+      hint={hint}
+      className={half ? '' : 'sm:col-span-2'}
+    >
+      {Array.isArray(control) ? (
+        <Select defaultValue={defaultValue}>
+          {control.map(({ value, label }) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      ) : control === 'lines' ? (
+        <Textarea rows={2} className="font-mono text-xs" defaultValue={defaultValue} />
+      ) : (
+        <Input
+          type={control ?? 'text'}
+          autoComplete={control ? 'new-password' : 'off'}
+          defaultValue={defaultValue}
+          placeholder={placeholder}
+        />
+      )}
+      {hidden && optional && <Checkbox name={`remove.${key}`} label={`Remove the stored ${label.toLowerCase()}`} />}
+    </Field>
+  )
+}

@@ -1,0 +1,8 @@
+import type { ReactNode } from 'react'
+import { load } from '@/app/data/load.ts'
+import { Channels } from './channels.tsx'
+
+export default async function ChannelsPage(): Promise<ReactNode> {
+  const [channels, alerting] = await Promise.all([load('GET /channels', { limit: 1000 }), load('GET /alerting', {})])
+  return <Channels channels={channels} alerting={alerting} />
+}

@@ -1,0 +1,94 @@
+'use client'
+
+import { ChevronDown, ChevronUp, RotateCcw, X } from 'lucide-react'
+import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
+import { Button } from '@/app/components/button.tsx'
+import { ErrorBox } from '@/app/components/notice.tsx'
+import { useRoute } from '@/app/data/live.ts'
+import { MessageDetail } from './message-detail.tsx'
+import type { Selection } from './query.ts'
+
+interface MessagePanelProps {
+  dlqId: string
+  messageId: string
+  /** The ids in the list beside it, in order. */
+  listed: string[]
+  onShow(messageId: string | null): void
+  onRedrive?(select: Selection): void
+}
+
+/** Beside the list on a wide screen and over it on a narrow one. Either way the list stays where it was. */
+export function MessagePanel({ dlqId, messageId, listed, onShow, onRedrive }: MessagePanelProps): ReactNode {
+  const live = useRoute('GET /dlqs/{id}/messages/{messageId}', { id: dlqId, messageId }, { everyMs: false })
+  const message = live.data
+  const panel = useRef<HTMLElement>(null)
+  const at = listed.indexOf(messageId)
+  const [previous, next] = [listed[at - 1], listed[at + 1]]
+
+  const rowOf = (id: string): HTMLElement | null => document.querySelector(`[data-message="${CSS.escape(id)}"]`)
+
+  function close(): void {
+    onShow(null)
+    // On a narrow screen the row can take focus only once the panel has gone.
+    requestAnimationFrame(() => rowOf(messageId)?.focus({ preventScroll: true }))
+  }
+
+  function step(id: string | undefined): void {
+    if (!id) return
+    onShow(id)
+    rowOf(id)?.focus()
+  }
+
+  const onKey = useEffectEvent((event: KeyboardEvent): void => {
+    const typing = event.target instanceof Element && event.target.closest('input:not([type=checkbox]), [role=dialog]')
+    if (typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return
+    if (event.key === 'Escape') close()
+    else if (event.key === 'j' || event.key === 'k') step(event.key === 'j' ? next : previous)
+    else return
+    event.preventDefault()
+  })
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => onKey(event)
+    document.addEventListener('keydown', listener)
+    if (panel.current && getComputedStyle(panel.current).position === 'fixed') panel.current.focus()
+    return () => document.removeEventListener('keydown', listener)
+  }, [])
+
+  return (
+    <section
+      ref={panel}
+      tabIndex={-1}
+      aria-label="Dead letter"
+      aria-busy={live.outdated}
+      className="flex min-w-0 flex-col bg-surface outline-none max-xl:fixed max-xl:inset-0 max-xl:z-35 xl:sticky xl:top-4 xl:max-h-[calc(100dvh-2rem)] xl:rounded-lg xl:border"
+    >
+      <div className="flex items-center gap-1 border-b p-2">
+        <Button variant="ghost" icon={X} aria-label="Close the dead letter" onClick={close} />
+        <Button
+          variant="ghost"
+          icon={ChevronUp}
+          aria-label="Previous dead letter"
+          disabled={!previous}
+          onClick={() => step(previous)}
+        />
+        <Button
+          variant="ghost"
+          icon={ChevronDown}
+          aria-label="Next dead letter"
+          disabled={!next}
+          onClick={() => step(next)}
+        />
+        <span className="grow" />
+        {onRedrive && message?.state === 'open' && (
+          <Button size="sm" icon={RotateCcw} className="mr-1" onClick={() => onRedrive({ ids: [message.id] })}>
+            Re-drive this one
+          </Button>
+        )}
+      </div>
+      <div key={message?.id} className="flex min-h-40 flex-col gap-5 overflow-y-auto overscroll-contain p-4">
+        <ErrorBox error={live.error} />
+        {message && <MessageDetail message={message} />}
+      </div>
+    </section>
+  )
+}

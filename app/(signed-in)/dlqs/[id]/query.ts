@@ -1,0 +1,49 @@
+import { type inferParserType, parseAsBoolean, parseAsIsoDateTime, parseAsString } from 'nuqs/server'
+import { parseAsTrail } from '@/app/data/paging.ts'
+import type { RouteInput } from '@/lib/api/published.ts'
+
+const PAGE_SIZE = 50
+
+export const CAUSES_LIMIT = 200
+export const JOBS_LIMIT = 10
+
+const text = parseAsString.withDefault('')
+
+export const inboxQuery = {
+  cause: text,
+  q: text,
+  key: text,
+  header: text,
+  field: text,
+  from: parseAsIsoDateTime,
+  to: parseAsIsoDateTime,
+  /** Also lists what has been re-driven or discarded. */
+  closed: parseAsBoolean.withDefault(false),
+  after: parseAsTrail,
+  message: parseAsString,
+  job: parseAsString,
+}
+
+export type InboxQuery = inferParserType<typeof inboxQuery>
+
+export type Selection = RouteInput<'POST /dlqs/{id}/redrives'>['select']
+
+export const NO_SEARCH = { q: null, key: null, header: null, field: null, from: null, to: null, after: null }
+
+/** What is typed, as opposed to the cause, which is clicked. */
+export function searchOf({ q, key, header, field, from, to }: InboxQuery): Selection {
+  const typed = Object.entries({ q, key, header, field, from: from?.toISOString(), to: to?.toISOString() })
+  return Object.fromEntries(typed.flatMap(([name, value]) => (value ? [[name, value.slice(0, 1000)]] : [])))
+}
+
+export function filtersOf(query: InboxQuery, search = searchOf(query)): Selection {
+  return { ...search, ...(query.cause && { cause: query.cause.slice(0, 100) }) }
+}
+
+export function messagesInput(
+  id: string,
+  query: InboxQuery,
+  filters: Selection,
+): RouteInput<'GET /dlqs/{id}/messages'> {
+  return { id, ...filters, state: query.closed ? 'any' : 'open', limit: PAGE_SIZE, cursor: query.after.at(-1) }
+}
