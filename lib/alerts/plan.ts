@@ -26,6 +26,7 @@ export interface AlertPlan {
 
 // The engine needs this long to tell a stall from a deploy, and a rise from a spike. What it finds by then was already so.
 const DIGEST_MS = 240_000
+const FIRST_POLLS_MS = 15_000
 
 // An alert whose words alone have changed is stored again at 50 rows a second, and at least once a minute.
 const REWRITE = { msPerAlert: 20, atMostMs: 60_000 }
@@ -92,12 +93,12 @@ function channelsOf({ alert, rule }: TrackedAlert, { routing, rulesInUse }: Plan
   return names.flatMap((name) => channelsFor(routing, (name && routing.rules.get(name)) || null, alert.severity))
 }
 
-/** A page never waits for the digest, and nor do dead letters that came after the first poll. */
+/** A page never waits for the digest, and nor does what is known to have gone wrong since the first poll. */
 function digestOf({ firstSeenAtMs, nowMs }: PlanInput): ThreadInput['digest'] {
   const startMs = firstSeenAtMs ?? 0
-  return {
-    includes: ({ alert }) =>
-      alert.severity === 'warning' && alert.sinceMs - startMs <= (alert.kind === 'dlq' ? 0 : DIGEST_MS),
-    gathering: nowMs >= startMs && nowMs - startMs < DIGEST_MS,
-  }
+  const includes = ({ alert, stuckSinceMs = startMs }: TrackedAlert): boolean =>
+    alert.severity === 'warning' &&
+    alert.sinceMs - startMs <= (alert.kind === 'dlq' ? 0 : DIGEST_MS) &&
+    stuckSinceMs - startMs <= FIRST_POLLS_MS
+  return { includes, gathering: nowMs >= startMs && nowMs - startMs < DIGEST_MS }
 }

@@ -14,6 +14,7 @@ export interface Destination {
 export interface Routing {
   alerting: Alerting
   rules: ReadonlyMap<string, Rule>
+  ruleList: readonly Rule[]
   channels: ReadonlyMap<string, Destination>
 }
 

@@ -24,21 +24,43 @@ function isExact(glob: string): boolean {
   return glob.search(WILDCARDS) < 0
 }
 
-/** Of two equally specific rules the shorter SLA wins, as the safer one, and then the first by name. */
-function byPrecedence(a: Rule, b: Rule): number {
-  const ofA = specificity(a)
-  const difference = specificity(b)
-    .map((score, index) => score - (ofA[index] ?? 0))
-    .find((each) => each !== 0)
-  return difference ?? (durationSeconds(a.sla) - durationSeconds(b.sla) || (a.name < b.name ? -1 : 1))
+interface Ranked {
+  rule: Rule
+  scores: number[]
+  slaSeconds: number
+  /** One of its own names that is exact, and that name's key. Both are empty if it has none. */
+  key: string
+  anchor: string
 }
 
-export function coveringRule<Each extends Rule>(rules: readonly Each[], names: FlowPattern): Each | null {
-  let best: Each | null = null
-  for (const rule of rules) {
-    if (patternMatches(rule.match, names) && (!best || byPrecedence(rule, best) < 0)) best = rule
-  }
-  return best
+/** Of two equally specific rules the shorter SLA wins, as the safer one, and then the first by name. */
+function byPrecedence(a: Ranked, b: Ranked): number {
+  const at = a.scores.findIndex((score, index) => score !== b.scores[index])
+  if (at >= 0) return (b.scores[at] ?? 0) - (a.scores[at] ?? 0)
+  return a.slaSeconds - b.slaSeconds || (a.rule.name < b.rule.name ? -1 : Number(a.rule.name > b.rule.name))
+}
+
+function rank(rules: readonly Rule[]): Ranked[] {
+  const ranked = rules.map((rule) => {
+    const key = OWN_NAMES.find((each) => isExact(rule.match[each] ?? '*'))
+    const anchor = key ? `${key} ${rule.match[key]}` : ''
+    return { rule, scores: specificity(rule), slaSeconds: durationSeconds(rule.sla), key: key ?? '', anchor }
+  })
+  return ranked.sort(byPrecedence)
+}
+
+// Accepted suggestions make a rule for each flow, and trying every one on every flow would take minutes.
+const indexes = new WeakMap<readonly Rule[], Map<string, Ranked[]>>()
+
+/** Pass the same array for every flow: it is indexed at first use. */
+export function coveringRule(rules: readonly Rule[], names: FlowPattern): Rule | null {
+  const index = indexes.get(rules) ?? Map.groupBy(rank(rules), ({ anchor }) => anchor)
+  indexes.set(rules, index)
+  const anchors = ['', ...OWN_NAMES.map((key) => `${key} ${names[key]}`)]
+  const matches = anchors.flatMap(
+    (anchor) => index.get(anchor)?.find(({ rule }) => patternMatches(rule.match, names)) ?? [],
+  )
+  return matches.sort(byPrecedence)[0]?.rule ?? null
 }
 
 export interface RuleTie {
@@ -47,22 +69,34 @@ export interface RuleTie {
   reason: string
 }
 
+// Ties come in pairs, so they can far outnumber the rules.
+const TIES_LIMIT = 1000
+
 /** The pairs of equally specific rules that one flow could match. */
 export function ruleTies(rules: readonly Rule[]): RuleTie[] {
   const ties: RuleTie[] = []
-  for (const peers of Map.groupBy(rules, (rule) => specificity(rule).join()).values()) {
-    peers.sort(byPrecedence)
-    for (const [index, winner] of peers.entries()) {
-      for (const loser of peers.slice(index + 1)) {
-        if (!patternsOverlap(winner.match, loser.match)) continue
-        const why =
-          durationSeconds(winner.sla) < durationSeconds(loser.sla) ? 'has the shorter SLA' : 'is first by name'
-        const reason = `The rules "${winner.name}" and "${loser.name}" are equally specific. A flow that matches both gets "${winner.name}", which ${why}.`
-        ties.push({ winner: winner.name, loser: loser.name, reason })
+  for (const peers of Map.groupBy(rank(rules), ({ scores }) => scores.join()).values()) {
+    const byAnchor = Map.groupBy(peers, ({ anchor }) => anchor)
+    const byKey = [...Map.groupBy(peers, ({ key }) => key)]
+    for (const winner of peers) {
+      // Rules that name different things under one key never meet.
+      const rivals = byKey.flatMap(([key, others]) =>
+        key === winner.key ? (byAnchor.get(winner.anchor) ?? []) : others,
+      )
+      for (const loser of rivals) {
+        if (byPrecedence(winner, loser) >= 0 || !patternsOverlap(winner.rule.match, loser.rule.match)) continue
+        if (ties.push(tieOf(winner, loser)) === TIES_LIMIT) return ties
       }
     }
   }
   return ties
+}
+
+function tieOf(first: Ranked, second: Ranked): RuleTie {
+  const [winner, loser] = [first.rule.name, second.rule.name]
+  const why = first.slaSeconds < second.slaSeconds ? 'has the shorter SLA' : 'is first by name'
+  const reason = `The rules "${winner}" and "${loser}" are equally specific. A flow that matches both gets "${winner}", which ${why}.`
+  return { winner, loser, reason }
 }
 
 function patternsOverlap(a: FlowPattern, b: FlowPattern): boolean {

@@ -9,7 +9,7 @@ import { type Circumstances, needsRule, type Subject, type TrackedAlert } from '
 
 /** An alert after one more poll, before it is muted, threaded and stored. */
 export interface Stepped
-  extends Partial<Pick<Circumstances, 'diagnosis' | 'slaSeconds' | 'breachAtMs' | 'news' | 'watch'>> {
+  extends Partial<Pick<Circumstances, 'diagnosis' | 'slaSeconds' | 'breachAtMs' | 'news' | 'watch' | 'stuckSinceMs'>> {
   last: TrackedAlert | undefined
   alert: Alert
   subject: Subject
@@ -34,7 +34,9 @@ export function describeFlowAlerts(
   { subject, reading, rule }: { subject: Subject; reading: Reading; rule: Rule | null },
 ): Stepped[] {
   const breachInSeconds = valueOrNull(reading.figures.breachInSeconds)
+  const waitingSeconds = valueOrNull(reading.figures.waitingSeconds)
   return alerts.map((alert) => {
+    const stuck = (alert.kind === 'stalled' || alert.kind === 'no-consumers') && waitingSeconds !== null
     const holds = alert.clearSinceMs === null
     return {
       last: held.find((each) => each.alert.kind === alert.kind),
@@ -43,6 +45,7 @@ export function describeFlowAlerts(
       rule,
       news: [NEWS[alert.kind] ?? alert.kind],
       breachAtMs: holds && breachInSeconds ? Math.round(reading.atMs + breachInSeconds * 1000) : null,
+      ...(stuck && { stuckSinceMs: reading.atMs - waitingSeconds * 1000 }),
       ...(holds && { diagnosis: reading.diagnosis, slaSeconds: reading.slaSeconds }),
     }
   })

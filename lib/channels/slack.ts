@@ -37,8 +37,9 @@ function plain(text: string, length: number): object {
   return { type: 'plain_text', emoji: false, text: escaped(text, length) }
 }
 
+/** Slack decodes no entity in a link's address, and `href` has already encoded any angle bracket. */
 function linkText({ label, url }: Link): string {
-  return `<${escaped(new URL(url).href.replaceAll('|', '%7C'), SECTION_LENGTH - 100)}|${label}>`
+  return `<${new URL(url).href.replaceAll('|', '%7C')}|${label}>`
 }
 
 /** Unescaped, a queue named `<!channel>` would ping everyone. The limit counts entities, and a cut never splits one. */

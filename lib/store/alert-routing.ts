@@ -35,8 +35,20 @@ export async function readRouting(sealed: Sealed): Promise<Routing> {
   return {
     alerting: await readAlerting(sealed),
     rules: new Map(rules.map((rule) => [rule.name, rule])),
+    ruleList: rules,
     channels: new Map(channels.map((channel) => [channel.name, destinationOf(sealed.vault, channel)])),
   }
+}
+
+const lastRead = new WeakMap<Sealed, { stamp: string; routing: Routing }>()
+
+/** For every poll: it decrypts the declarations again only when one of them has changed. */
+export async function currentRouting(store: Sealed): Promise<Routing> {
+  const stamp = JSON.stringify(await store.db.declaration.aggregate({ _count: true, _sum: { updatedAtMs: true } }))
+  const held = lastRead.get(store)
+  const routing = held?.stamp === stamp ? held.routing : await readRouting(store)
+  lastRead.set(store, { stamp, routing })
+  return routing
 }
 
 function destinationOf(vault: Vault, channel: Channel): Destination {

@@ -7,7 +7,7 @@ import { describeFlowAlerts, end, hold, isOrphaned, type Stepped, stepBlind, ste
 import { dlqSubject, flowSubject, type TrackedAlert } from '../alerts/tracked.ts'
 import type { Rule } from '../config/rule.ts'
 import type { Reading } from '../lag/reading.ts'
-import { readRouting } from '../store/alert-routing.ts'
+import { currentRouting } from '../store/alert-routing.ts'
 import { readThreads } from '../store/alert-threads.ts'
 import { orphanedSources, pruneAlerts, readOpenAlerts, writeAlertPlan } from '../store/alerts.ts'
 import { readDlqFacts } from '../store/dlqs.ts'
@@ -19,7 +19,6 @@ import { type LeasedWorker, repeatAlone, type Worker } from './loop.ts'
 
 export interface Poll {
   head: SnapshotHead
-  previous: SnapshotHead | null
   /** Empty when the poll was blind. */
   flows: { entry: FlowEntry; reading: Reading; rule: Rule | null }[]
   nowMs: number
@@ -37,7 +36,7 @@ const KEPT = { alertsMs: 90 * DAY_MS, deliveriesMs: 30 * DAY_MS }
 export async function planAlerts({ store }: Pick<Worker, 'store'>, poll: Poll): Promise<Write> {
   const { head, nowMs } = poll
   const held = await readOpenAlerts(store.db, head.source)
-  const routing = await readRouting(store)
+  const routing = await currentRouting(store)
   const unclaimed: Unclaimed = Map.groupBy(held, ({ subject }) => subject.id)
   const blind = stepBlind(claim(unclaimed, head.source)[0], head.source, head.blind, nowMs)
   const seen = head.blind
@@ -78,9 +77,9 @@ function stepFlows({ head, flows, nowMs }: Poll, unclaimed: Unclaimed): Stepped[
 
 async function stepDlqs(db: Db, { head, nowMs }: Poll, unclaimed: Unclaimed, routing: Routing): Promise<Stepped[]> {
   if (head.dlqs.length === 0) return []
-  const known = await readDlqFacts(db, head.dlqs)
-  const ruleNames = new Map(head.flows.map(({ id, rule }) => [id, rule]))
-  const live = [...routing.rules.values()].filter(({ shadow }) => !shadow)
+  const known = await readDlqFacts(db, head.dlqs, nowMs)
+  const feeders = new Set(head.dlqs.flatMap(({ flowIds }) => flowIds))
+  const ruleNames = new Map(head.flows.filter(({ id }) => feeders.has(id)).map(({ id, rule }) => [id, rule]))
   return head.dlqs.flatMap((dlq) => {
     const [last] = claim(unclaimed, dlq.id)
     const facts = { open: null, newestCause: null, ...known.get(dlq.id), arrived: dlq.arrived }
@@ -90,7 +89,8 @@ async function stepDlqs(db: Db, { head, nowMs }: Poll, unclaimed: Unclaimed, rou
     const feeding = dlq.flowIds
       .map((id) => routing.rules.get(ruleNames.get(id) ?? ''))
       .find((rule) => rule && !rule.shadow)
-    const rule = feeding ?? coveringRule(live, subject.names)
+    const covering = feeding ?? coveringRule(routing.ruleList, subject.names)
+    const rule = covering?.shadow ? null : covering
     return stepDlq(last, { subject, facts, rule }, routing.alerting.reviewWithin, nowMs)
   })
 }
@@ -138,7 +138,7 @@ export async function resolveDeletedSources({ store, lease }: LeasedWorker, nowM
   for (const source of await orphanedSources(store.db)) {
     const held = await readOpenAlerts(store.db, source)
     const stepped = held.flatMap((last) => end(last, `The source "${source}" was deleted.`, nowMs))
-    await store.write(await plan(store, { source, held, stepped, routing: await readRouting(store), nowMs }), lease)
+    await store.write(await plan(store, { source, held, stepped, routing: await currentRouting(store), nowMs }), lease)
   }
 }
 

@@ -23,15 +23,16 @@ import { readSettings } from '../store/settings.ts'
 import { type LeasedWorker, pause } from './loop.ts'
 
 /** Sends a channel's messages one by one, until none is due. New ones go first, so a stuck one blocks only its own. */
-export async function drainChannel(worker: LeasedWorker, name: string, now: () => number = Date.now): Promise<void> {
+export async function drainChannel(worker: LeasedWorker, name: string): Promise<void> {
   const { store, signal } = worker
   while (!signal.aborted) {
     // Read afresh for each message, so that a corrected address counts at once.
-    const channel = await usableChannel(worker, name, now())
+    const channel = await usableChannel(worker, name, Date.now())
     if (!channel) return
-    const delivery = (await composeNext(worker, channel, now())) ?? (await nextDueDelivery(store.db, name, now()))
+    const delivery =
+      (await composeNext(worker, channel, Date.now())) ?? (await nextDueDelivery(store.db, name, Date.now()))
     if (!delivery) return
-    await attempt(worker, channel, delivery, now)
+    await attempt(worker, channel, delivery)
     await pause(driverOf(channel).gapMs, signal)
   }
 }
@@ -74,7 +75,7 @@ function latestOfEach(notices: Notice[]): Message['notices'] {
   return [...new Map(notices.map((notice) => [notice.threadId, notice])).values()] as Message['notices']
 }
 
-async function attempt(worker: LeasedWorker, channel: Channel, delivery: Delivery, now: () => number): Promise<void> {
+async function attempt(worker: LeasedWorker, channel: Channel, delivery: Delivery): Promise<void> {
   const { store, lease, log, signal } = worker
   const notices = latestOfEach(await readNotices(store.db, delivery.id))
   const { publicUrl } = await readSettings(store.db)
@@ -83,12 +84,12 @@ async function attempt(worker: LeasedWorker, channel: Channel, delivery: Deliver
     channel: channel.name,
     notices,
     publicUrl,
-    nowMs: now(),
+    nowMs: Date.now(),
   })
   // Cut short by a shutdown, which is no fault of the receiver's. The next worker sends it again.
   if (signal.aborted && outcome.result === 'retry') return
 
-  const nowMs = now()
+  const nowMs = Date.now()
   const attempts = delivery.attempts + 1
   const retry = outcome.result === 'retry' && nowMs - delivery.createdAtMs < GIVE_UP_MS ? outcome : null
   const nextAttemptAtMs = retry && nowMs + retryDelayMs(attempts, retry.pauseMs, Math.random())
@@ -123,8 +124,9 @@ async function sendToAll({ store, signal }: LeasedWorker, channel: Channel, mess
 }
 
 /** Sends every open alert again to a receiver that would forget it, and the lately resolved for one that was down. */
-export async function renewLeases(worker: LeasedWorker, name: string, nowMs: number = Date.now()): Promise<void> {
+export async function renewLeases(worker: LeasedWorker, name: string): Promise<void> {
   const { store, lease, signal } = worker
+  const nowMs = Date.now()
   const channel = await usableChannel(worker, name, nowMs)
   if (!channel) return
   const { capacity } = driverOf(channel)

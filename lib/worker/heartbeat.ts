@@ -18,13 +18,16 @@ const UNDELIVERED_MS = 5 * 60_000
 export function beat(worker: Worker, msSinceDeliveryTick: () => number): Promise<void> {
   const { store, log, signal } = worker
   let lastAtMs = Number.NEGATIVE_INFINITY
+  let lastProblem: string | null = null
   return repeat(worker, 'heartbeat', 1000, async () => {
     const { heartbeat } = await readAlerting(store)
     if (!heartbeat || performance.now() - lastAtMs < durationSeconds(heartbeat.every) * 1000) return
     if (msSinceDeliveryTick() > SLACK_MS) return
-    lastAtMs = performance.now()
     const problem = await whyNoHeartbeat(store, Date.now())
-    if (problem) return log.warn(`The heartbeat is withheld. ${problem}`)
+    if (problem && problem !== lastProblem) log.warn(`The heartbeat is withheld. ${problem}`)
+    lastProblem = problem
+    if (problem) return
+    lastAtMs = performance.now()
     const { result, detail } = await postJson(heartbeat.url, JSON.stringify({ status: 'ok' }), signal)
     if (result !== 'sent' && !signal.aborted) log.warn(`The heartbeat was not taken. ${detail}`)
   })

@@ -60,7 +60,7 @@ export class SourcePoller {
     const { head, flows } =
       'flows' in seen ? this.#digest(seen, nowMs, rules, retired) : { head: this.#blind(seen, nowMs), flows: null }
 
-    const writeAlerts = await planAlerts(this.#worker, { head, previous: this.#head, flows: flows ?? [], nowMs })
+    const writeAlerts = await planAlerts(this.#worker, { head, flows: flows ?? [], nowMs })
     const writeSnapshot = packSnapshot(head, flows)
     const revived = (flows ?? [])
       .filter(({ entry }) => !entry.retired && retired.has(entry.id))

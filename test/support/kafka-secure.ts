@@ -13,7 +13,7 @@ export const REAUTHENTICATE_MS = 2000
 /** Users of the PLAIN mechanism. Only `admin` has rights until a test grants some. */
 const USERS = ['admin', 'nobody', 'watcher', 'partial', 'revoked', 'writer', 'cursorless', 'redriver']
 
-async function selfSigned(directory: string, name: string) {
+export async function selfSigned(directory: string, name: string) {
   const [key, cert] = [join(directory, `${name}.key`), join(directory, `${name}.crt`)]
   await run('openssl', [
     ...['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-days', '2', '-subj', `/CN=${name}`],

@@ -31,9 +31,7 @@ export async function channelPresenter({ store }: Context): Promise<(channel: De
       problem: health?.problem ?? null,
       failingSince: timeOf(health?.failingSinceMs ?? null),
       lastSentAt: timeOf(health?.lastSentAtMs ?? null),
-      rules: [...routing.rules.values()]
-        .filter(({ notify }) => channelsNamedBy(notify).includes(name))
-        .map((rule) => rule.name),
+      rules: routing.ruleList.filter(({ notify }) => channelsNamedBy(notify).includes(name)).map((rule) => rule.name),
       inDefaultRoute: byDefault.includes(name),
     }
   }

@@ -32,10 +32,9 @@ export const suggestRules = defineService({
   async run(context, input) {
     const { store, nowMs, signal } = context
     const routing = await readRouting(store)
-    const rules = [...routing.rules.values()]
     const candidates = (await currentFlows(context, input.source))
       .filter(({ flow }) => !flow.retired && !flow.tier && SOUND.includes(flow.status))
-      .filter((found) => !coveringRule(rules, namesOf(found)))
+      .filter((found) => !coveringRule(routing.ruleList, namesOf(found)))
       .map((found) => ({ found, ...identify(found) }))
       .sort((a, b) => (a.name < b.name ? -1 : 1))
     const nameFor = ruleNamer(candidates, routing.rules.keys())
