@@ -8,6 +8,9 @@ export type Summary = RouteOutput<'GET /summary'>
 
 export const SummaryContext = createContext<Summary | null>(null)
 
+/** True while the summary cannot be refreshed. */
+export const SummaryIsStale = createContext(false)
+
 /** The shell's live summary: who is signed in, the sources, and counts of flows and alerts. */
 export function useSummary(): Summary {
   const summary = use(SummaryContext)

@@ -10,7 +10,7 @@ import { TabPrefix } from '@/app/components/page-header.tsx'
 import { Clock } from '@/app/data/clock.tsx'
 import { RefreshMs, useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
-import { SummaryContext } from '@/app/data/summary.ts'
+import { SummaryContext, SummaryIsStale } from '@/app/data/summary.ts'
 import { ZoneProvider } from '@/app/data/zone.tsx'
 import { StaleBanner, UndeliveredBanner } from './banners.tsx'
 import { Favicon } from './favicon.tsx'
@@ -47,7 +47,7 @@ export function Shell({ seed, children }: { seed: Seed<'GET /summary'>; children
                 }
                 firing={<FiringBadge alerts={summary.alerts} />}
               >
-                {children}
+                <SummaryIsStale value={outage !== null}>{children}</SummaryIsStale>
               </Frame>
             </ZoneProvider>
           </Clock>

@@ -2,11 +2,11 @@
 
 import { clsx } from 'clsx'
 import Link from 'next/link'
-import type { ReactNode } from 'react'
+import { type ReactNode, use } from 'react'
 import { FLOW_STATUS, SOURCE_STATUS, type StatusLook } from '@/app/components/status.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
 import { TONE_TEXT } from '@/app/components/tone.ts'
-import { type Summary, useSummary } from '@/app/data/summary.ts'
+import { type Summary, SummaryIsStale, useSummary } from '@/app/data/summary.ts'
 import { formatCount } from '@/lib/lag/words.ts'
 import { INCIDENT_STATUSES } from './query.ts'
 
@@ -50,7 +50,10 @@ function verdictOf(summary: Summary): { look: StatusLook; text: string } {
 }
 
 export function Verdict(): ReactNode {
-  const { look, text } = verdictOf(useSummary())
+  const verdict = verdictOf(useSummary())
+  const { look, text } = use(SummaryIsStale)
+    ? { look: FLOW_STATUS.unknown, text: 'What is happening now is unknown' }
+    : verdict
   return (
     <h2 className="flex items-center gap-2.5 px-4 py-3.5 font-semibold text-base tracking-tight sm:text-lg">
       <look.icon className={clsx('size-5 shrink-0', TONE_TEXT[look.tone])} />

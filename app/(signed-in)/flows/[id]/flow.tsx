@@ -4,6 +4,7 @@ import type { ReactNode } from 'react'
 import { LastAnswer } from '@/app/components/last-answer.tsx'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
+import { SubjectAlerts } from '../../alerts/subject-alerts.tsx'
 import { Chain } from './chain.tsx'
 import { Diagnosis } from './diagnosis.tsx'
 import { Figures } from './figures.tsx'
@@ -15,10 +16,11 @@ import { Timeline } from './timeline.tsx'
 
 export interface FlowProps {
   seed: Seed<'GET /flows/{id}'>
+  alerts: Seed<'GET /alerts'>
   history: Seed<'GET /flows/{id}/history'>
 }
 
-export function Flow({ seed, history }: FlowProps): ReactNode {
+export function Flow({ seed, alerts, history }: FlowProps): ReactNode {
   const { data: flow, error } = useLive(seed)
   return (
     <>
@@ -26,6 +28,7 @@ export function Flow({ seed, history }: FlowProps): ReactNode {
       <RetiredNotice flow={flow} />
       <LastAnswer error={error}>
         <Diagnosis flow={flow} />
+        <SubjectAlerts seed={alerts} />
         <Figures flow={flow} />
         <Timeline flow={flow} seed={history} />
         <Chain flow={flow} />

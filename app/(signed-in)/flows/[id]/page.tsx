@@ -1,6 +1,7 @@
 import { createLoader, type SearchParams } from 'nuqs/server'
 import type { ReactNode } from 'react'
 import { load, tryLoad } from '@/app/data/load.ts'
+import { openAlertsOf } from '../../alerts/query.ts'
 import { Flow } from './flow.tsx'
 import { rangeQuery } from './query.ts'
 
@@ -13,10 +14,18 @@ interface Props {
 
 export default async function FlowPage({ params, searchParams }: Props): Promise<ReactNode> {
   const { id } = await params
-  const [flow, history] = await Promise.all([
+  const [flow, alerts, history] = await Promise.all([
     load('GET /flows/{id}', { id }),
+    load('GET /alerts', openAlertsOf({ flowId: id })),
     tryLoad('GET /flows/{id}/history', { id, ...(await loadRange(searchParams)) }),
   ])
   // A mistyped range in a link must not cost the reader the flow. The charts say what is wrong with it.
-  return <Flow key={id} seed={flow} history={history.seed ?? (await load('GET /flows/{id}/history', { id }))} />
+  return (
+    <Flow
+      key={id}
+      seed={flow}
+      alerts={alerts}
+      history={history.seed ?? (await load('GET /flows/{id}/history', { id }))}
+    />
+  )
 }
