@@ -20,8 +20,17 @@ export interface ClientOptions {
 export async function api<Key extends Route>(
   route: Key,
   input: RouteInput<Key>,
-  { baseUrl = '', token, signal }: ClientOptions = {},
+  options?: ClientOptions,
 ): Promise<RouteOutput<Key>> {
+  return (await request(route, input, options)).json()
+}
+
+/** The same call with its body unread, for a download. */
+export async function request<Key extends Route>(
+  route: Key,
+  input: RouteInput<Key>,
+  { baseUrl = '', token, signal }: ClientOptions = {},
+): Promise<Response> {
   const [method = 'GET', template = ''] = route.split(' ')
   const rest: Record<string, unknown> = { ...input }
   const path = template.replace(/\{(\w+)\}/g, (_, name: string) => {
@@ -42,7 +51,7 @@ export async function api<Key extends Route>(
     },
     body: inQuery ? undefined : JSON.stringify(rest),
   })
-  if (response.ok) return response.json()
+  if (response.ok) return response
   const { status, statusText: title } = response
   // A proxy in front of Lagwise answers with a page of its own.
   const fromProxy: ApiProblem = {

@@ -1,28 +1,27 @@
 import { inspect } from 'node:util'
-import { Command, InvalidArgumentError, Option } from 'commander'
+import { Command, Option } from 'commander'
 import packageJson from '../../package.json' with { type: 'json' }
 import { UserError } from '../errors.ts'
+import { action, option, portNumber, several } from './options.ts'
+import { addRemoteCommands } from './remote-commands.ts'
 import type { ServeOptions } from './serve.ts'
+import { EXIT, tell } from './terminal.ts'
 
-function option(flags: string, description: string): Option {
-  const made = new Option(flags, description)
-  return made.env(`LAGWISE_${made.name().toUpperCase().replaceAll('-', '_')}`)
+function dataDir(): Option {
+  return option('--data-dir <dir>', 'where the database and its key are kept').default('data')
 }
 
-function portNumber(text: string): number {
-  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Expected a port, up to 65535.')
-  return Number(text)
-}
-
-/** Each command loads its own code, so that a quick one does not pay for the server's. */
 export async function runProgram(argv: string[], entry: URL): Promise<void> {
-  const program = new Command('lagwise').description(packageJson.description).version(packageJson.version)
+  const program = new Command('lagwise')
+    .description(packageJson.description)
+    .version(packageJson.version)
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.usage))
 
   program
     .command('serve')
     .description('watch the sources, and serve the pages and the API')
     .addOption(option('--config <file>', 'sources, rules and channels, in YAML'))
-    .addOption(option('--data-dir <dir>', 'where the database and its key are kept').default('data'))
+    .addOption(dataDir())
     .addOption(option('--host <address>', 'the address to listen on').default('127.0.0.1'))
     .addOption(
       option('--port <number>', 'the port to listen on; 0 picks a free one').default(3000).argParser(portNumber),
@@ -36,6 +35,23 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
     })
 
   program
+    .command('check')
+    .description('check a config file, and the connection to each of its sources')
+    .argument('[file]', 'the config file')
+    .addOption(option('--config <file>', 'the same, as `serve` takes it'))
+    .option('--offline', 'check the file alone')
+    .option('--strict', 'fail on a warning too')
+    .option('--known-channel <names>', 'channels that were made in the browser', several)
+    .option('--json', 'print JSON')
+    .action(
+      action(async () => {
+        const { check } = await import('./check.ts')
+        return (file: string | undefined, options: { config?: string }, command: Command) =>
+          check({ ...options, config: file ?? options.config ?? command.error('error: name the config file') })
+      }),
+    )
+
+  program
     .command('replay')
     .description('run recorded samples through the engine and the default rules')
     .argument('<file>', 'JSON Lines, or - for standard input')
@@ -45,10 +61,29 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
       process.exitCode = await (await import('./replay.ts')).replay({ file, ...options }, process)
     })
 
+  addRemoteCommands(program)
+
+  program
+    .command('backup')
+    .description('make a consistent copy of the database, while Lagwise runs')
+    .argument('<dir>', 'a new data directory')
+    .addOption(dataDir())
+    .action(async (into: string, options: { dataDir: string }) => {
+      console.log(await (await import('./backup.ts')).backup(options.dataDir, into))
+    })
+
+  program
+    .command('copy-to-postgres')
+    .description('copy a data directory or a backup into the database that LAGWISE_DATABASE_URL names')
+    .addOption(dataDir())
+    .action(async (options: { dataDir: string }) => {
+      console.log(await (await import('./backup.ts')).copyToPostgres(options.dataDir))
+    })
+
   try {
     await program.parseAsync(argv)
   } catch (error) {
-    process.stderr.write(`${error instanceof UserError ? error.message : inspect(error)}\n`)
-    process.exit(1)
+    tell(error instanceof UserError ? error.message : inspect(error))
+    process.exit(EXIT.failed)
   }
 }

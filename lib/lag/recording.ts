@@ -6,7 +6,7 @@ import type { LogSample, PartitionSample, QueueSample, Sample } from './sample.t
 export interface Recorded {
   flow: string
   sample: Sample
-  policy?: Pick<FlowPolicy, 'holdSeconds' | 'deadLettered'>
+  policy?: Partial<FlowPolicy>
 }
 
 export class RecordingError extends Error {}
@@ -31,10 +31,10 @@ export function parseLine(text: string): Recorded & { time: string } {
   const consumers = count(line.consumers, 'consumers')
   const sample = line.queue == null ? logSample(line, flow, atMs, consumers) : queueSample(line.queue, atMs, consumers)
   if (Object.keys(line).length <= 4 && line.consumers !== undefined) return { time, flow, sample }
-  const { holdSeconds, deadLettered, problem } = extras(LINE_EXTRAS, line, '')
+  const { problem, ...policy } = extras(LINE_EXTRAS, line, '')
   if (problem !== undefined) sample.problem = problem
   if (sample.kind === 'log') Object.assign(sample, extras(LOG_EXTRAS, line, ''))
-  return { time, flow, sample, policy: { holdSeconds, deadLettered } }
+  return { time, flow, sample, policy }
 }
 
 type Fields = Record<string, unknown>
@@ -59,7 +59,10 @@ function keepDigits(_key: string, value: unknown, context?: { source?: string })
 
 function parseTime(text: string): number {
   const atMs = RFC_3339.test(text) ? Date.parse(text) : Number.NaN
-  if (Number.isNaN(atMs)) throw mistake('time', A_TIME, text)
+  // Date.parse would take 30 February for 2 March.
+  const day = Number(text.slice(8, 10))
+  if (Number.isNaN(atMs) || (day > 28 && new Date(text.slice(0, 10)).getUTCDate() !== day))
+    throw mistake('time', A_TIME, text)
   return atMs
 }
 
@@ -147,7 +150,16 @@ function extras<Shape>(schema: z.ZodType<Shape>, given: Fields, prefix: string):
 const amount = z.number().nonnegative()
 const anOffset = z.union([z.string().regex(DIGITS), z.int().nonnegative()]).transform(BigInt)
 
-const LINE_EXTRAS = z.object({ problem: z.string(), holdSeconds: amount, deadLettered: amount }).partial()
+const LINE_EXTRAS = z
+  .object({
+    problem: z.string(),
+    slaSeconds: z.number().positive().nullable(),
+    processingMs: z.number().positive(),
+    downstreamLimit: z.int().positive(),
+    holdSeconds: amount,
+    deadLettered: amount,
+  })
+  .partial()
 
 const LOG_EXTRAS = z
   .object({
@@ -179,6 +191,7 @@ const PARTITION_EXTRAS = z
 
 const QUEUE_EXTRAS = z
   .object({
+    delivered: amount,
     redelivered: amount,
     headTimestampMs: amount,
     prefetch: amount.nullable(),
@@ -186,6 +199,7 @@ const QUEUE_EXTRAS = z
     dropHeadLength: amount.nullable(),
     deadLetters: z.boolean(),
     alarm: z.string(),
+    stream: z.literal(true),
     backfill: z.array(
       z.object({ atMs: amount, depth: amount, published: amount.nullable(), completed: amount.nullable() }),
     ),

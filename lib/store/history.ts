@@ -55,6 +55,19 @@ export async function readSamplesOf(
   return chunks.flatMap(decodeSamples).filter(({ atMs }) => atMs >= span.fromMs && atMs <= span.toMs)
 }
 
+/** Oldest first, a chunk at a time: a day of a wide flow is too much to hold decoded. */
+export async function* streamSamples(
+  db: Db,
+  snapshot: Snapshot,
+  flow: FlowEntry,
+  fromMs: number,
+  toMs: number,
+): AsyncGenerator<Sample[]> {
+  const span = { flowId: flow.id, recent: snapshot.detail(flow).recent, fromMs, toMs }
+  for (const chunk of await readChunks(db, 'samples', span))
+    yield decodeSamples(chunk).filter(({ atMs }) => atMs >= fromMs && atMs <= toMs)
+}
+
 /** Oldest first: a point per five minutes where that is all that is left, then a point per poll. */
 export async function readPoints(
   db: Db,

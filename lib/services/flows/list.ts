@@ -31,6 +31,15 @@ export async function currentFlows(context: Context, source?: string): Promise<C
   })
 }
 
+export function searchFor(q = ''): (found: FoundFlow) => boolean {
+  const words = q.toLowerCase().split(/\s+/).filter(Boolean)
+  return ({ snapshot, flow }) => {
+    if (words.length === 0) return true
+    const text = `${flowName(flow.address)} ${snapshot.head.source} ${flow.rule ?? ''}`.toLowerCase()
+    return words.every((word) => text.includes(word))
+  }
+}
+
 export const listFlows = defineService({
   summary: 'List flows, worst first',
   role: 'viewer',
@@ -44,15 +53,13 @@ export const listFlows = defineService({
   }),
   output: pageOf(flowView),
   async run(context, input) {
-    const words = input.q?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
+    const matches = searchFor(input.q)
     const ids = input.ids && new Set(input.ids)
     const flows = (await currentFlows(context, input.source)).filter(({ snapshot, flow }) => {
       if (ids) return ids.has(flow.id)
       if ((flow.retired ?? false) !== input.retired) return false
       if (input.status?.length && !input.status.includes(flow.status)) return false
-      if (words.length === 0) return true
-      const text = `${flowName(flow.address)} ${snapshot.head.source} ${flow.rule ?? ''}`.toLowerCase()
-      return words.every((word) => text.includes(word))
+      return matches({ snapshot, flow })
     })
     flows.sort((a, b) => worstFirst(a.flow, b.flow))
     return paginate(flows, input, (found) => presentFlow(found, found.blind))

@@ -1,0 +1,57 @@
+import { type Command, InvalidArgumentError, Option } from 'commander'
+
+/** An option that can also be set by its `LAGWISE_` variable. */
+export function option(flags: string, description: string): Option {
+  const made = new Option(flags, description)
+  return made.env(`LAGWISE_${made.name().toUpperCase().replaceAll('-', '_')}`)
+}
+
+export function portNumber(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Expected a port, up to 65535.')
+  return Number(text)
+}
+
+export function wholeNumber(atLeast: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,9}$/.test(text) && Number(text) >= atLeast) return Number(text)
+    throw new InvalidArgumentError(`Expected a whole number, ${atLeast} or more.`)
+  }
+}
+
+/** Takes commas, or the option given again. */
+export function several(text: string, earlier: string[] = []): string[] {
+  const parts = text.split(',').map((part) => part.trim())
+  if (parts.includes('')) throw new InvalidArgumentError('Expected one or more values, with commas between.')
+  return [...earlier, ...parts]
+}
+
+function serverUrl(text: string): string {
+  const url = URL.parse(text.includes('://') ? text : `http://${text.trim()}`)
+  if (!url || !/^https?:$/.test(url.protocol)) throw new InvalidArgumentError('Expected an http:// or https:// URL.')
+  return url.origin + url.pathname.replace(/(\/api\/v1)?\/*$/, '')
+}
+
+/** A command that calls a running Lagwise. */
+export function remoteCommand(parent: Command, nameAndArguments: string, description: string): Command {
+  return parent
+    .command(nameAndArguments)
+    .description(description)
+    .addOption(option('--url <url>', 'where Lagwise is').default('http://127.0.0.1:3000').argParser(serverUrl))
+    .addOption(option('--token <token>', 'a bearer token; the variable keeps it out of the process list'))
+    .hook('preAction', () => void process.stdout.on('error', leaveQuietly))
+}
+
+/** The reader has had enough, as `head` does. */
+function leaveQuietly(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE') throw error
+  process.exit()
+}
+
+/** Each command loads its own code, so that a quick one does not pay for the server's. It gives its exit code. */
+export function action<Given extends unknown[]>(
+  load: () => Promise<(...given: Given) => Promise<number>>,
+): (...given: Given) => Promise<void> {
+  return async (...given) => {
+    process.exitCode = await (await load())(...given)
+  }
+}
