@@ -1,3 +1,4 @@
+import { globSync, readFileSync } from 'node:fs'
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config'
 
 const MINUTE_MS = 60_000
@@ -17,14 +18,25 @@ function project(name: string, timeoutMs: number, globalSetup: string[]): TestPr
 
 const withBrokers = ['test/support/global-setup.ts']
 
+/** Every test in a folder that opens a store, again with PostgreSQL as that store. */
+function onPostgres(name: string, folder: string): TestProjectInlineConfiguration {
+  const opensStore = (file: string): boolean =>
+    /tempStore|startInProcess|scriptedPolls|support\/(alert|letters)/.test(readFileSync(file, 'utf8'))
+  const base = project(name, 3 * MINUTE_MS, withBrokers)
+  const include = globSync(`test/${folder}/**/*.test.ts`).filter(opensStore)
+  return { ...base, test: { ...base.test, include, env: { LAGWISE_TEST_STORE: 'postgres' } } }
+}
+
 // The timeouts only end a test that hangs, so they leave room for a slow, busy machine.
 export default defineConfig({
   test: {
     projects: [
       project('unit', MINUTE_MS / 2, []),
+      onPostgres('postgres', 'unit'),
       project('brokers', 3 * MINUTE_MS, withBrokers),
       project('app', 3 * MINUTE_MS, withBrokers),
       project('full', 20 * MINUTE_MS, withBrokers),
+      onPostgres('full-postgres', 'brokers'),
     ],
   },
 })

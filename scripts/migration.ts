@@ -1,17 +1,22 @@
-// `npm run migration -- NAME` writes the migration that the schema now needs.
-import { writeFileSync } from 'node:fs'
+// `npm run migration -- NAME` writes, for each dialect, the migration that the schema now needs.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { committedMigrations, MIGRATIONS_DIR, missingMigration } from './schema.ts'
+import { committedMigrations, currentSchema, DIALECTS, MIGRATED_SCHEMA, migrationSql, migrationsDir } from './schema.ts'
 
 const name = process.argv[2]
 if (!name || !/^[a-z0-9-]+$/.test(name)) throw new Error('Usage: npm run migration -- some-name')
 
-const sql = await missingMigration()
-if (sql === null) {
-  console.log('The migrations already match the schema.')
-} else {
-  const file = join(MIGRATIONS_DIR, `${String(committedMigrations().length + 1).padStart(4, '0')}-${name}.sql`)
+const migrated = existsSync(MIGRATED_SCHEMA) ? readFileSync(MIGRATED_SCHEMA, 'utf8') : null
+for (const dialect of DIALECTS) {
+  const sql = await migrationSql(dialect, migrated, currentSchema())
+  if (sql === null) continue
+  const file = join(
+    migrationsDir(dialect),
+    `${String(committedMigrations(dialect).length + 1).padStart(4, '0')}-${name}.sql`,
+  )
+  mkdirSync(migrationsDir(dialect), { recursive: true })
   writeFileSync(file, sql)
   console.log(`Wrote ${file}`)
 }
+writeFileSync(MIGRATED_SCHEMA, currentSchema())
 await import('./generate.ts')

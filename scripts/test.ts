@@ -48,9 +48,14 @@ const brokers = await provideAvailable()
 const chromium = process.env.CHROMIUM_PATH || BROWSER_NAMES.map((name) => findProgram(name)).find(Boolean)
 
 // A suite that needs a broker has its name in its path. The browser suites need both.
+const postgresProjects = values.full ? ['postgres', 'full-postgres'] : ['postgres']
+const hasPostgres = !brokers.missing.some(({ broker }) => broker === 'PostgreSQL')
 const gaps: Gap[] = brokers.missing.map(({ broker, message }) => ({
   advice: message,
-  suites: [...brokerSuites.filter((suite) => suite.includes(broker.toLowerCase())), ...browserSuites],
+  suites:
+    broker === 'PostgreSQL'
+      ? [...brokerSuites.filter((suite) => suite.includes('postgres')), 'the store suites, on PostgreSQL']
+      : [...brokerSuites.filter((suite) => suite.includes(broker.toLowerCase())), ...browserSuites],
 }))
 if (!chromium) gaps.push({ advice: BROWSER_ADVICE, suites: browserSuites })
 
@@ -63,11 +68,12 @@ if (gaps.length > 0 && process.env.CI === 'true') {
 
 const variables = { ...brokers.variables, ...(chromium && { CHROMIUM_PATH: chromium }) }
 const vitestArgs = [
-  ...['unit', ...brokerProjects].map((project) => `--project=${project}`),
+  ...['unit', ...brokerProjects, ...(hasPostgres ? postgresProjects : [])].map((project) => `--project=${project}`),
   ...gaps.flatMap((gap) => gap.suites).map((suite) => `--exclude=${suite}`),
 ]
 const vitestPassed = passes(tool('vitest'), ['run', ...vitestArgs], variables)
-const playwrightPassed = gaps.length > 0 || passes(tool('playwright'), ['test'], variables)
+const playwrightPassed =
+  gaps.some(({ suites }) => suites.includes('test/e2e')) || passes(tool('playwright'), ['test'], variables)
 
 await brokers.stop()
 report(gaps)

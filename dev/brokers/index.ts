@@ -1,5 +1,6 @@
 import { kafkaFromEnvironment, kafkaVariables, rabbitmqFromEnvironment, rabbitmqVariables } from './environment.ts'
 import { type KafkaOptions, startKafka } from './kafka.ts'
+import { startPostgres } from './postgres.ts'
 import { type RabbitmqAccess, type RabbitmqOptions, startRabbitmq } from './rabbitmq.ts'
 import { BrokerUnavailableError } from './unavailable.ts'
 
@@ -26,9 +27,16 @@ export async function provideRabbitmq(options?: RabbitmqOptions): Promise<Provid
   return { ...broker, variables: rabbitmqVariables(broker) }
 }
 
-/** Whichever of the two brokers this machine can provide, and why not the others. */
+/** The PostgreSQL named in the environment, or else a new one. */
+export async function providePostgres(): Promise<Provided & { url: string }> {
+  const given = process.env.LAGWISE_TEST_POSTGRES_URL
+  const { url, stop } = given ? { url: given, stop: leaveRunning } : await startPostgres()
+  return { url, variables: { LAGWISE_TEST_POSTGRES_URL: url }, stop }
+}
+
+/** Whichever of the brokers and the database this machine can provide, and why not the others. */
 export async function provideAvailable(): Promise<Provided & { missing: BrokerUnavailableError[] }> {
-  const results = await Promise.allSettled([provideKafka(), provideRabbitmq()])
+  const results = await Promise.allSettled([provideKafka(), provideRabbitmq(), providePostgres()])
   const provided = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []))
   const errors = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []))
 

@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { loadConfig, NO_CONFIG } from '../config/load.ts'
 import { captureConsole, createLog } from '../log.ts'
-import { openStore } from '../store/store.ts'
+import { openStore, storeOptions } from '../store/store.ts'
 import { type Supervisor, superviseWorker } from '../worker/supervisor.ts'
 import { startServer } from './server.ts'
 
@@ -26,8 +26,8 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
   const config = options.config ? loadConfig(options.config) : role === 'all' ? NO_CONFIG : null
   const log = createLog('web')
   if (!dev) captureConsole(log)
-  const storeOptions = { dataDir: resolve(options.dataDir), secretKey: process.env.LAGWISE_SECRET_KEY || undefined }
-  const store = await openStore(storeOptions)
+  const stored = storeOptions(resolve(options.dataDir))
+  const store = await openStore(stored)
 
   let worker: Supervisor | null = null
   const pages = { dev, dir: fileURLToPath(new URL(dev ? '../..' : 'web', entry)) }
@@ -40,7 +40,7 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
     web: role === 'worker' ? null : { adminToken: process.env.LAGWISE_ADMIN_TOKEN?.trim(), pages },
     workerHealthy: () => worker?.healthy() ?? true,
   })
-  if (role !== 'web') worker = superviseWorker(entry, storeOptions, createLog('worker'))
+  if (role !== 'web') worker = superviseWorker(entry, stored, createLog('worker'))
 
   const { url, setupLink } = server
   if (process.stdout.isTTY) {
@@ -48,7 +48,7 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
       `\nLagwise is at ${url}${setupLink ? `\nCreate the admin with this one-time link:\n\n  ${setupLink}` : ''}\n\n`,
     )
   } else {
-    log.info({ url, dataDir: storeOptions.dataDir }, 'Lagwise is ready')
+    log.info({ url, dataDir: stored.dataDir }, 'Lagwise is ready')
     // At a level that is always shown: without the link, nobody can get in.
     if (setupLink) log.child({}, { level: 'info' }).info(`Create the admin with this one-time link: ${setupLink} `)
   }

@@ -10,6 +10,7 @@ import {
   putDeclared,
   type Sealed,
 } from '../store/declarations.ts'
+import { retryChannelNow } from '../store/outbox.ts'
 import { writeSettings } from '../store/settings.ts'
 import { forgetSource } from '../store/snapshots.ts'
 import type { Store } from '../store/store.ts'
@@ -57,6 +58,7 @@ async function replaceDeclared<Kind extends DeclarationKind>(
       mistakes.push({ path: [`${kind}s`, index, 'name'], message })
     } else if (!same || held.origin === 'browser') {
       await putDeclared(sealed, kind, declared, nowMs)
+      if (kind === 'channel') await retryChannelNow(sealed.db, value.name, nowMs)
       await audit(held ? 'update' : 'create', value.name)
     }
   }

@@ -32,7 +32,7 @@ export function createAccounts(store: Store, publicUrl: string): Accounts {
   const auth = betterAuth({
     baseURL: new URL(publicUrl).origin,
     secret: store.vault.derive('sessions').toString('base64'),
-    database: prismaAdapter(store.db, { provider: 'sqlite' }),
+    database: prismaAdapter(store.db, { provider: store.dialect === 'postgres' ? 'postgresql' : 'sqlite' }),
     emailAndPassword: { enabled: true, disableSignUp: true },
     user: { additionalFields: { role: { type: 'string', input: false } } },
     session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },

@@ -1,13 +1,12 @@
-import { execute, type Value } from './direct.ts'
+import { execute, type Runner, type Value } from './direct.ts'
 import type { Prisma } from './generated/sqlite/client.ts'
-import type { Db } from './store.ts'
 
 // Larger batches are no faster.
 const ROWS_PER_STATEMENT = 300
 
 /** Several times faster than `createMany`. `table`, the rows' keys and `onConflict` are SQL: never pass input there. */
 export async function insertRows(
-  tx: Db,
+  tx: Runner,
   table: Prisma.ModelName,
   rows: Record<string, Value>[],
   onConflict = '',

@@ -1,6 +1,4 @@
-import { AsyncLocalStorage } from 'node:async_hooks'
-import type { ArgType, SqlDriverAdapter, SqlQuery, SqlQueryable } from '@prisma/driver-adapter-utils'
-import type { PrismaClient } from './generated/sqlite/client.ts'
+import { type ArgType, ColumnTypeEnum, type SqlQuery, type SqlQueryable } from '@prisma/driver-adapter-utils'
 import type { Db } from './store.ts'
 
 // SQL that goes straight to the driver, in the same transaction as Prisma's own queries. Prisma's raw calls turn bytes
@@ -8,50 +6,44 @@ import type { Db } from './store.ts'
 
 export type Value = string | number | bigint | boolean | Uint8Array | null
 
-const drivers = new WeakMap<Db, SqlQueryable>()
-const starting = new AsyncLocalStorage<{ driver?: SqlQueryable }>()
+export type Runner = Db | SqlQueryable
+
+const drivers = new WeakMap<object, SqlQueryable>()
 const AS_GIVEN: ArgType = { scalarType: 'unknown', arity: 'scalar' }
+const WIDE_NUMBERS: number[] = [ColumnTypeEnum.Int64, ColumnTypeEnum.Numeric]
 
-/** Lets `execute` and `query` run on the client, and on each transaction that the returned function begins. */
-export function exposeDriver(
-  client: PrismaClient,
-  adapter: SqlDriverAdapter,
-): <Result>(work: (tx: Db) => Promise<Result>) => Promise<Result> {
-  drivers.set(client, adapter)
-  const start = adapter.startTransaction.bind(adapter)
-  adapter.startTransaction = async (level) => {
-    const slot = starting.getStore()
-    const driver = await start(level)
-    if (slot) slot.driver ??= driver
-    return driver
+export function bindDriver(db: Db, driver: SqlQueryable): void {
+  drivers.set(db, driver)
+}
+
+/** `sql` suits both dialects, and has a `?` for each value and no other. Gives the number of rows changed. */
+export function execute(db: Runner, sql: string, values: Value[]): Promise<number> {
+  const driver = driverOf(db)
+  return driver.executeRaw(statement(driver, sql, values))
+}
+
+/** An integer comes as a number, or as text if it is too large for one. */
+export async function query<Row>(db: Runner, sql: string, values: Value[]): Promise<Row[]> {
+  const driver = driverOf(db)
+  const { columnNames, columnTypes, rows } = await driver.queryRaw(statement(driver, sql, values))
+  const read = (value: unknown, column: number): unknown =>
+    typeof value === 'string' && WIDE_NUMBERS.includes(columnTypes[column] ?? -1) && Number.isSafeInteger(Number(value))
+      ? Number(value)
+      : value
+  return rows.map(
+    (row) => Object.fromEntries(columnNames.map((name, column) => [name, read(row[column], column)])) as Row,
+  )
+}
+
+function statement({ provider }: SqlQueryable, sql: string, args: Value[]): SqlQuery {
+  let count = 0
+  return {
+    sql: provider === 'postgres' ? sql.replaceAll('?', () => `$${++count}`) : sql,
+    args,
+    argTypes: args.map(() => AS_GIVEN),
   }
-  return (work) => {
-    const slot: { driver?: SqlQueryable } = {}
-    return starting.run(slot, () =>
-      client.$transaction((tx) => {
-        if (slot.driver) drivers.set(tx, slot.driver)
-        return work(tx)
-      }),
-    )
-  }
 }
 
-/** `sql` has a `?` for each value, and no other. Gives the number of rows changed. */
-export function execute(db: Db, sql: string, values: Value[]): Promise<number> {
-  return driverOf(db).executeRaw(statement(sql, values))
-}
-
-export async function query<Row>(db: Db, sql: string, values: Value[]): Promise<Row[]> {
-  const { columnNames, rows } = await driverOf(db).queryRaw(statement(sql, values))
-  return rows.map((row) => Object.fromEntries(columnNames.map((name, index) => [name, row[index]])) as Row)
-}
-
-function statement(sql: string, args: Value[]): SqlQuery {
-  return { sql, args, argTypes: args.map(() => AS_GIVEN) }
-}
-
-function driverOf(db: Db): SqlQueryable {
-  const driver = drivers.get(db)
-  if (!driver) throw new Error('Direct SQL runs on store.db, or inside store.write')
-  return driver
+function driverOf(db: Runner): SqlQueryable {
+  return drivers.get(db) ?? (db as SqlQueryable)
 }

@@ -1,17 +1,19 @@
-import { randomBytes } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { exposeDriver } from './direct.ts'
-import { type Prisma, PrismaClient } from './generated/sqlite/client.ts'
+import type { Transaction } from '@prisma/driver-adapter-utils'
+import { Adapter } from './database/adapter.ts'
+import type { Dialect } from './database/database.ts'
+import { migrate } from './database/migrate.ts'
+import { type Location, openDatabase } from './database/open.ts'
+import { bindDriver } from './direct.ts'
+import type { Prisma, PrismaClient } from './generated/sqlite/client.ts'
 import { assertHeld, type Lease } from './leases.ts'
-import { migrate } from './migrate.ts'
-import { SqliteAdapter } from './sqlite.ts'
-import { createVault, type Vault } from './vault.ts'
+import { unlockVault } from './secret-key.ts'
+import type { Vault } from './vault.ts'
 
 /** What the store's functions run on: `store.db` to read, or the transaction that `store.write` hands out. */
 export type Db = Prisma.TransactionClient
 
 export interface Store {
+  dialect: Dialect
   db: PrismaClient
   vault: Vault
   /**
@@ -22,42 +24,60 @@ export interface Store {
   close(): Promise<void>
 }
 
-export interface StoreOptions {
-  dataDir: string
-  /** Without one, a key is made once and kept beside the database. */
+export interface StoreOptions extends Location {
+  /** Without one, a key is made once and kept in the data directory. */
   secretKey?: string
 }
 
-const TRANSACTION_LIMITS = { maxWait: 60_000, timeout: 60_000 }
+// The two clients come from one schema, so the SQLite one's types serve for both.
+const CLIENTS: Record<Dialect, () => Promise<{ PrismaClient: unknown }>> = {
+  sqlite: () => import('./generated/sqlite/client.ts'),
+  postgres: () => import('./generated/postgres/client.ts'),
+}
 
-export async function openStore({ dataDir, secretKey }: StoreOptions): Promise<Store> {
-  mkdirSync(dataDir, { recursive: true, mode: 0o700 })
-  const file = join(dataDir, 'lagwise.db')
-  // SQLite would create it readable by everyone, and gives its journal the same mode.
-  if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600, flag: 'a' })
-  const adapter = await SqliteAdapter.open(file)
-  await migrate(adapter)
-  const db = new PrismaClient({
-    adapter: adapter.asFactory(),
-    transactionOptions: TRANSACTION_LIMITS,
-    queryPlanCacheMaxSize: 300,
-  })
-  const transact = exposeDriver(db, adapter)
-  await db.$connect()
+export function storeOptions(dataDir: string, env = process.env): StoreOptions {
   return {
-    db,
-    // Under the write lock, so that two processes that start together agree on one key.
-    vault: createVault(secretKey ?? (await adapter.alone(async () => keyInFile(join(dataDir, 'secret.key'))))),
-    write: (work, lease) =>
-      transact(async (tx) => {
-        if (lease) await assertHeld(tx, lease)
-        return work(tx)
-      }),
-    close: () => db.$disconnect(),
+    dataDir,
+    databaseUrl: env.LAGWISE_DATABASE_URL || undefined,
+    secretKey: env.LAGWISE_SECRET_KEY?.trim() || undefined,
   }
 }
 
-function keyInFile(file: string): string {
-  if (!existsSync(file)) writeFileSync(file, `${randomBytes(32).toString('base64url')}\n`, { mode: 0o600, flush: true })
-  return readFileSync(file, 'utf8').trim()
+export async function openStore(options: StoreOptions): Promise<Store> {
+  const adapter = new Adapter(await openDatabase(options))
+  try {
+    await migrate(adapter)
+    return await connect(adapter, await adapter.alone((tx) => unlockVault(tx, options.dataDir, options.secretKey)))
+  } catch (error) {
+    await adapter.dispose()
+    throw error
+  }
+}
+
+async function connect(adapter: Adapter, vault: Vault): Promise<Store> {
+  const { provider, adapterName } = adapter
+  const Client = (await CLIENTS[provider]()).PrismaClient as typeof PrismaClient
+  const db = new Client({
+    adapter: { provider, adapterName, connect: async () => adapter },
+    transactionOptions: { maxWait: 60_000, timeout: 60_000 },
+    queryPlanCacheMaxSize: 300,
+  })
+  bindDriver(db, adapter)
+  await db.$connect()
+  return {
+    dialect: provider,
+    db,
+    vault,
+    write(work, lease) {
+      const began = Promise.withResolvers<Transaction>()
+      return adapter.watching(began.resolve, () =>
+        db.$transaction(async (tx) => {
+          bindDriver(tx, await began.promise)
+          if (lease) await assertHeld(tx, lease)
+          return work(tx)
+        }),
+      )
+    },
+    close: () => db.$disconnect(),
+  }
 }

@@ -1,5 +1,4 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto'
-import { UserError } from '../errors.ts'
 
 const FORMAT = 1
 const NONCE_BYTES = 12
@@ -28,14 +27,7 @@ export function createVault(secret: string): Vault {
       const tagAt = 1 + NONCE_BYTES
       const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(1, tagAt))
       decipher.setAuthTag(sealed.subarray(tagAt, tagAt + TAG_BYTES))
-      try {
-        return Buffer.concat([decipher.update(sealed.subarray(tagAt + TAG_BYTES)), decipher.final()]).toString()
-      } catch {
-        throw new UserError(
-          'conflict',
-          'The secret key is not the one that this database was encrypted with. Restore secret.key in the data directory, or LAGWISE_SECRET_KEY.',
-        )
-      }
+      return Buffer.concat([decipher.update(sealed.subarray(tagAt + TAG_BYTES)), decipher.final()]).toString()
     },
   }
 }

@@ -8,6 +8,7 @@ import { stringify } from 'yaml'
 import { freePort } from '../../dev/brokers/ports.ts'
 import { api } from '../../lib/api/client.ts'
 import type { Route, RouteInput, RouteOutput } from '../../lib/api/published.ts'
+import { databaseUrlFor } from './postgres.ts'
 
 export const CLI = join(import.meta.dirname, '../../dist/lagwise.js')
 export const TOKEN = 'token-for-tests'
@@ -80,7 +81,8 @@ export async function startLagwise(
       String(port),
       ...(options.args ?? []),
     ]
-    child = spawn(process.execPath, args, { env: { ...process.env, LAGWISE_ADMIN_TOKEN: TOKEN, ...options.env } })
+    const own = { LAGWISE_ADMIN_TOKEN: TOKEN, LAGWISE_DATABASE_URL: await databaseUrlFor(dataDir) }
+    child = spawn(process.execPath, args, { env: { ...process.env, ...own, ...options.env } })
     toKill.add(child)
     for (const stream of [child.stdout!, child.stderr!]) stream.on('data', (data) => (output += data))
     await until(async () => child.exitCode !== null || (await fetch(`${url}/readyz`)).ok)
@@ -124,7 +126,7 @@ export async function startLagwise(
 /** A migrated store in a directory of its own. */
 export async function tempStore(dataDir = tempDir()) {
   const { openStore } = await import('../../lib/store/store.ts')
-  return openStore({ dataDir })
+  return openStore({ dataDir, databaseUrl: await databaseUrlFor(dataDir) })
 }
 
 /** The API and the worker's loops, from source and in this process: no build, and no pages. */

@@ -1,9 +1,9 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import { readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { listDeclared, putDeclared } from '../../../lib/store/declarations.ts'
 import { acquireLease, LeaseLost } from '../../../lib/store/leases.ts'
-import { missingMigration } from '../../../scripts/schema.ts'
+import type { Store } from '../../../lib/store/store.ts'
 import { tempDir, tempStore } from '../../support/lagwise.ts'
 
 async function open(dataDir?: string) {
@@ -12,9 +12,9 @@ async function open(dataDir?: string) {
   return store
 }
 
-test('the migrations make the schema', async () => {
-  expect(await missingMigration()).toBeNull()
-})
+async function keys({ db }: Store) {
+  return (await db.setting.findMany({ where: { key: { not: 'key-check' } } })).map(({ key }) => key)
+}
 
 test("a plain write survives the rollback of someone else's transaction, and a read does not see into it", async () => {
   const store = await open()
@@ -27,11 +27,11 @@ test("a plain write survives the rollback of someone else's transaction, and a r
   })
   await begun.promise
   const plain = store.db.setting.create({ data: { key: 'plain', value: '' } }).then()
-  expect(await store.db.setting.count()).toBe(0)
+  expect(await keys(store)).toEqual([])
   mayFail.resolve()
   await expect(doomed).rejects.toThrow('rolled back')
   await plain
-  expect(await store.db.setting.findMany({ select: { key: true } })).toEqual([{ key: 'plain' }])
+  expect(await keys(store)).toEqual(['plain'])
 })
 
 test('two writers that read and then write lose no update', async () => {
@@ -46,21 +46,17 @@ test('two writers that read and then write lose no update', async () => {
       }),
     ),
   )
-  expect((await stores[1]!.db.setting.findFirstOrThrow()).value).toBe('60')
+  expect((await stores[1]!.db.setting.findUniqueOrThrow({ where: { key: 'count' } })).value).toBe('60')
 })
 
 test('a commit that fails is reported, keeps nothing, and leaves the store usable', async () => {
   const store = await open()
-  const orphan = store.write(async (tx) => {
-    await tx.$executeRaw`PRAGMA defer_foreign_keys = ON`
-    const now = new Date()
-    await tx.session.create({
-      data: { id: 's', token: 't', userId: 'nobody', expiresAt: now, createdAt: now, updatedAt: now },
-    })
-  })
-  await expect(orphan).rejects.toThrow()
+  await store.db
+    .$executeRaw`CREATE TABLE "Child" ("parent" TEXT REFERENCES "Setting" ("key") DEFERRABLE INITIALLY DEFERRED)`
+  await expect(store.write((tx) => tx.$executeRaw`INSERT INTO "Child" VALUES ('nobody')`)).rejects.toThrow()
   await store.db.setting.create({ data: { key: 'after', value: '' } })
-  expect([await store.db.session.count(), await store.db.setting.count()]).toEqual([0, 1])
+  expect(await store.db.$queryRaw`SELECT * FROM "Child"`).toEqual([])
+  expect(await keys(store)).toEqual(['after'])
 })
 
 test('a lease is refused while it is held, and its last holder writes nothing once it has moved on', async () => {
@@ -75,10 +71,10 @@ test('a lease is refused while it is held, and its last holder writes nothing on
     LeaseLost,
   )
   await store.write((tx) => tx.setting.create({ data: { key: 'b', value: '' } }), second)
-  expect(await store.db.setting.findMany({ select: { key: true } })).toEqual([{ key: 'b' }])
+  expect(await keys(store)).toEqual(['b'])
 })
 
-test('a password is not in the database file, and needs the same key to be read', async () => {
+test('a password is not in the database, and needs the same key to be read', async () => {
   const dir = tempDir()
   const store = await tempStore(dir)
   const kafka = {
@@ -86,14 +82,14 @@ test('a password is not in the database file, and needs the same key to be read'
     sasl: { mechanism: 'plain' as const, username: 'u', password: 'hunter2-hunter2' },
   }
   await putDeclared(store, 'source', { name: 'events', kafka, origin: 'browser' }, 0)
+  expect(Buffer.from((await store.db.declaration.findFirstOrThrow()).sealed).includes('hunter2')).toBe(false)
   await store.close()
 
-  expect(readFileSync(join(dir, 'lagwise.db')).includes('hunter2')).toBe(false)
-  for (const file of ['lagwise.db', 'secret.key']) expect(statSync(join(dir, file)).mode & 0o077).toBe(0)
+  for (const file of readdirSync(dir)) expect(statSync(join(dir, file)).mode & 0o077).toBe(0)
   expect(await listDeclared(await open(dir), 'source')).toMatchObject([{ kafka }])
 
   writeFileSync(join(dir, 'secret.key'), 'another')
-  await expect(listDeclared(await open(dir), 'source')).rejects.toThrow('Restore secret.key')
+  await expect(tempStore(dir)).rejects.toThrow('encrypted with another secret key')
 })
 
 test('a database from a newer Lagwise is refused', async () => {

@@ -1,0 +1,60 @@
+import { UserError } from '../errors.ts'
+import { insertRows } from './bulk.ts'
+import { Adapter } from './database/adapter.ts'
+import type { Session } from './database/database.ts'
+import { migrate } from './database/migrate.ts'
+import { type Location, openDatabase } from './database/open.ts'
+import { query, type Runner, type Value } from './direct.ts'
+import { ModelName } from './generated/sqlite/internal/prismaNamespaceBrowser.ts'
+
+// Leases belong to the processes that run on the original.
+const TABLES = Object.values(ModelName).filter((table) => table !== 'Lease')
+
+/**
+ * Copies a whole store, as it stood at one moment, into an empty one of either dialect: all of it or none.
+ * Secrets stay encrypted, so the copy needs the same secret key. Gives the number of rows.
+ */
+export async function copyStore(from: Location, to: Location): Promise<number> {
+  const source = await openDatabase(from)
+  const target = new Adapter(await openDatabase(to))
+  try {
+    await migrate(new Adapter(source))
+    await migrate(target)
+    return await target.alone(async (session) => {
+      await requireEmpty(session)
+      let copied = 0
+      for await (const { table, columns, rows } of source.dump(TABLES)) {
+        const records = rows.map((row) =>
+          Object.fromEntries(columns.map((column, index) => [column, row[index] as Value])),
+        )
+        await insertRows(session, table as ModelName, records)
+        copied += rows.length
+      }
+      if (target.provider === 'postgres') await advanceSequences(session)
+      return copied
+    })
+  } finally {
+    await Promise.all([source.close(), target.dispose()])
+  }
+}
+
+async function requireEmpty(session: Runner): Promise<void> {
+  for (const table of TABLES) {
+    if ((await query(session, `SELECT 1 AS "found" FROM "${table}" LIMIT 1`, [])).length > 0) {
+      throw new UserError('conflict', 'The database to copy into has been used by Lagwise. Give an empty one.')
+    }
+  }
+}
+
+/** PostgreSQL does not count ids that were inserted by value. */
+async function advanceSequences(session: Session & Runner): Promise<void> {
+  const serials = await query<{ table: string }>(
+    session,
+    `SELECT table_name::text AS "table" FROM information_schema.columns
+     WHERE table_schema = current_schema() AND column_name = 'id' AND column_default LIKE 'nextval%'`,
+    [],
+  )
+  for (const { table } of serials.filter((serial) => TABLES.some((own) => own === serial.table))) {
+    await session.script(`SELECT setval(pg_get_serial_sequence('"${table}"', 'id'), max("id")) FROM "${table}"`)
+  }
+}

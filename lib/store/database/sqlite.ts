@@ -1,0 +1,74 @@
+import { existsSync, writeFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { PrismaBetterSqlite3 } from '@prisma/adapter-better-sqlite3'
+import { bare, type Database, DUMP_PAGE_ROWS, LOCK_WAIT_MS } from './database.ts'
+
+/** One connection reads and one writes. Neither blocks its thread on another process's lock. */
+export async function openSqlite(file: string): Promise<Database> {
+  // SQLite would create it readable by everyone, and gives its journal the same mode.
+  if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600, flag: 'a' })
+  const factory = new PrismaBetterSqlite3({ url: file })
+  const writer = await factory.connect()
+  await writer.executeScript('PRAGMA busy_timeout = 0')
+  await whenFree(() => writer.executeScript('PRAGMA journal_mode = WAL'))
+  // FULL: a job records a batch before it acts on the broker, and that record has to outlast a power cut.
+  await writer.executeScript('PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864')
+  const reader = await factory.connect()
+  await reader.executeScript('PRAGMA query_only = ON')
+
+  return {
+    dialect: 'sqlite',
+    reader,
+    async begin() {
+      await whenFree(() => writer.executeScript('BEGIN IMMEDIATE'))
+      return {
+        queryRaw: (query) => writer.queryRaw(query),
+        executeRaw: (query) => writer.executeRaw(query),
+        script: async (sql) => writer.executeScript(sql),
+        commit: async () => writer.executeScript('COMMIT'),
+        async rollback() {
+          try {
+            await writer.executeScript('ROLLBACK')
+          } catch {
+            // SQLite has already rolled back, as it does on a full disk.
+          }
+        },
+      }
+    },
+    async *dump(tables) {
+      const own = await factory.connect()
+      try {
+        await own.executeScript('BEGIN')
+        for (const table of tables) {
+          let after: unknown = -1
+          for (;;) {
+            const sql = `SELECT rowid, * FROM "${table}" WHERE rowid > ${after} ORDER BY rowid LIMIT ${DUMP_PAGE_ROWS}`
+            const { columnNames, rows } = await own.queryRaw(bare(sql))
+            if (rows.length === 0) break
+            after = rows.at(-1)?.[0]
+            yield { table, columns: columnNames.slice(1), rows: rows.map((row) => row.slice(1)) }
+          }
+        }
+      } finally {
+        await own.dispose()
+      }
+    },
+    async close() {
+      await reader.dispose()
+      await writer.dispose()
+    },
+  }
+}
+
+async function whenFree(attempt: () => Promise<void>): Promise<void> {
+  const deadlineMs = performance.now() + LOCK_WAIT_MS
+  for (;;) {
+    try {
+      return await attempt()
+    } catch (error) {
+      const busy = (error as { cause?: { originalCode?: string } }).cause?.originalCode?.startsWith('SQLITE_BUSY')
+      if (!busy || performance.now() > deadlineMs) throw error
+      await sleep(2)
+    }
+  }
+}
