@@ -15,6 +15,7 @@ export interface Mute {
 export interface Silence {
   id: string
   match: SilenceMatch
+  subjectName: string | null
   reason: string
   author: string
   startsAtMs: number

@@ -11,16 +11,16 @@ import {
   type Sealed,
 } from '../store/declarations.ts'
 import { retryChannelNow } from '../store/outbox.ts'
-import { writeSettings } from '../store/settings.ts'
+import { readSettings, writeSettings } from '../store/settings.ts'
 import { forgetSource } from '../store/snapshots.ts'
 import type { Store } from '../store/store.ts'
 import { applyAlerting } from './alerts/apply.ts'
 
 /**
  * Makes the store say what the config file says, all of it or none. Web and worker then read one place, whether a
- * thing came from the file or the browser.
+ * thing came from the file or the browser. `ownUrl` is null for a process that serves no pages.
  */
-export function applyConfig(store: Store, { config, refuse }: LoadedConfig, ownUrl: string): Promise<void> {
+export function applyConfig(store: Store, { config, refuse }: LoadedConfig, ownUrl: string | null): Promise<void> {
   const nowMs = Date.now()
   return store.write(async (db) => {
     const sealed = { db, vault: store.vault }
@@ -32,7 +32,7 @@ export function applyConfig(store: Store, { config, refuse }: LoadedConfig, ownU
     ]
     if (mistakes.length) throw refuse(mistakes)
     await writeSettings(db, {
-      publicUrl: config.publicUrl ?? ownUrl,
+      publicUrl: config.publicUrl ?? ownUrl ?? (await readSettings(db)).publicUrl,
       pollIntervalMs: durationSeconds(config.pollInterval) * 1000,
     })
   })

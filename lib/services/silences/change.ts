@@ -1,15 +1,26 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import type { Silence } from '../../alerts/mute.ts'
+import { dlqSubject, flowSubject } from '../../alerts/tracked.ts'
 import { duration, durationSeconds } from '../../config/duration.ts'
-import { silenceMatch } from '../../config/silence.ts'
+import { type SilenceMatch, silenceMatch } from '../../config/silence.ts'
 import { UserError } from '../../errors.ts'
 import { findSilence, putSilence } from '../../store/silences.ts'
-import { defineService } from '../service.ts'
+import { type Context, defineService } from '../service.ts'
 import { presentSilence } from './list.ts'
 import { silenceView } from './view.ts'
 
 const moment = z.iso.datetime({ offset: true })
+
+/** An id that names nothing is refused, since its silence would seem to work and mute nothing. */
+async function nameOfSubject({ snapshots }: Context, { flowId, dlqId }: SilenceMatch): Promise<string | null> {
+  const id = flowId ?? dlqId
+  if (id === undefined) return null
+  const found = await (flowId ? snapshots.findFlow(id) : snapshots.findDlq(id))
+  if (!found) throw new UserError('not-found', `There is no ${flowId ? 'flow' : 'DLQ'} with the id "${id}".`)
+  const { source } = found.snapshot.head
+  return ('flow' in found ? flowSubject(source, found.flow) : dlqSubject(source, found.dlq)).name
+}
 
 export const createSilence = defineService({
   summary: 'Send nothing new about the alerts that match, for a while. They are still evaluated and shown',
@@ -36,7 +47,8 @@ export const createSilence = defineService({
       const message = 'The end must be in the future, and after the start'
       throw new UserError('invalid', `endsAt: ${message}`, [{ path: 'endsAt', message }])
     }
-    const silence: Silence = { id: randomUUID(), match, reason, author: actor.name, startsAtMs, endsAtMs }
+    const subjectName = await nameOfSubject(context, match)
+    const silence: Silence = { id: randomUUID(), match, subjectName, reason, author: actor.name, startsAtMs, endsAtMs }
     const view = presentSilence(silence, nowMs)
     const audit = { action: 'silence.create', subject: silence.id, detail: { match, reason, endsAt: view.endsAt } }
     await context.change(audit, (tx) => putSilence(tx, silence))

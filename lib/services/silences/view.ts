@@ -5,6 +5,7 @@ import { time } from '../service.ts'
 export const silenceView = z.object({
   id: z.string(),
   match: silenceMatch,
+  subjectName: z.string().nullable().describe('The name of the flow or DLQ that `match` gives by id'),
   reason: z.string(),
   author: z.string(),
   startsAt: time,

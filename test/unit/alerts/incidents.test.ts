@@ -216,7 +216,9 @@ describe('muting', () => {
 
   test('a page that was sent is resolved even under a silence', async () => {
     const t = await paged()
-    await t.api('POST /silences', { match: { rule: 'checkout' }, duration: '1d', reason: 'On it' })
+    const match = { flowId: (await t.alerts())[0]!.flowId! }
+    const silence = await t.api('POST /silences', { match, duration: '1d', reason: 'On it' })
+    expect(silence.subjectName).toBe('checkout on orders')
     t.capacity(1000, 'checkout')
     await t.run(400)
     expect(t.heard('critical')).toEqual(['firing critical', 'resolved critical'])

@@ -171,6 +171,7 @@ test('a silence needs a matcher, a reason and an end', async () => {
   const { api } = await alertTimeline()
   const good = { match: { source: 'events' }, reason: 'Upgrade', duration: '1h' }
   await expect(api('POST /silences', { ...good, match: { group: '*' } })).rejects.toThrow('would silence everything')
+  await expect(api('POST /silences', { ...good, match: { flowId: 'typo' } })).rejects.toThrow('no flow with the id')
   await expect(api('POST /silences', { ...good, reason: ' ' })).rejects.toThrow('Say why')
   await expect(api('POST /silences', { ...good, duration: undefined })).rejects.toThrow('`duration` or `endsAt`')
   await expect(api('POST /silences', { ...good, duration: undefined, endsAt: '2020-01-01T00:00:00Z' })).rejects.toThrow(
