@@ -18,15 +18,7 @@ import type { AlertView } from '@/lib/services/alerts/view.ts'
 import { DELIVERY_STATE } from '../channels/looks.ts'
 import { AlertDialog } from './alert-dialog.tsx'
 import { HistoryStrip } from './history-strip.tsx'
-import {
-  ALERT_KIND,
-  alertLook,
-  type Incident,
-  incidentKey,
-  incidentsOf,
-  isAcknowledgeable,
-  subjectHref,
-} from './looks.ts'
+import { ALERT_KIND, alertLook, type Incident, incidentKey, isAcknowledgeable, rowsOf, subjectHref } from './looks.ts'
 import { SilenceDialog } from './silence-dialog.tsx'
 
 interface AlertListProps {
@@ -39,7 +31,7 @@ interface AlertListProps {
 }
 
 export function AlertList({ alerts, view, onSubject, empty }: AlertListProps): ReactNode {
-  const { rows, hasLeft, holdProps } = useSteadyRows(incidentsOf(alerts), ([first]) => incidentKey(first), view)
+  const { rows, hasLeft, holdProps } = useSteadyRows(rowsOf(alerts), ([first]) => incidentKey(first), view)
   const [shown, show] = useQueryState('alert', { history: 'push' })
   const [toSilence, setToSilence] = useState<AlertView | null>(null)
   return (
@@ -102,7 +94,7 @@ function IncidentRow({ incident: [alert, ...others], left, onSubject, children }
           {diagnosed && diagnosed.summary !== reason && ` ${diagnosed.summary}`}
         </p>
         {diagnosed?.nextStep && (
-          <p className="flex gap-1.5 font-medium">
+          <p className="flex gap-1.5">
             <ArrowRight className="mt-0.75 size-3.5 shrink-0 text-faint" />
             {diagnosed.nextStep}
           </p>

@@ -20,7 +20,7 @@ import { ALERT_KINDS, SEVERITIES } from '@/lib/alerts/alert.ts'
 import { formatCount } from '@/lib/lag/words.ts'
 import type { AlertView } from '@/lib/services/alerts/view.ts'
 import { AlertList } from './alert-list.tsx'
-import { ALERT_KIND, incidentsOf, isAcknowledgeable, SEVERITY } from './looks.ts'
+import { ALERT_KIND, isAcknowledgeable, rowsOf, SEVERITY } from './looks.ts'
 import { type AlertsQuery, alertsInput, alertsQuery, PAGE_SIZE } from './query.ts'
 import { SilenceDialog } from './silence-dialog.tsx'
 import { Silences } from './silences.tsx'
@@ -106,7 +106,7 @@ function Filters({ query, setQuery }: QueryProps): ReactNode {
           value={query.severity ?? ''}
           onChange={({ target }) => set({ severity: alertsQuery.severity.parse(target.value) })}
         >
-          <option value="">Any severity</option>
+          <option value="">Severity</option>
           {SEVERITIES.map((severity) => (
             <option key={severity} value={severity}>
               {SEVERITY[severity].word}
@@ -118,7 +118,7 @@ function Filters({ query, setQuery }: QueryProps): ReactNode {
           value={query.kind ?? ''}
           onChange={({ target }) => set({ kind: alertsQuery.kind.parse(target.value) })}
         >
-          <option value="">Any kind</option>
+          <option value="">Kind</option>
           {ALERT_KINDS.map((kind) => (
             <option key={kind} value={kind}>
               {ALERT_KIND[kind]}
@@ -134,7 +134,7 @@ function AcknowledgeAll({ alerts }: { alerts: AlertView[] }): ReactNode {
   // Frozen on opening: an incident that starts while the question is up has not been seen.
   const [asked, setAsked] = useState<string[] | null>(null)
   const acknowledge = useAction('POST /acknowledgements', () => setAsked(null))
-  const waiting = incidentsOf(alerts.filter((alert) => isAcknowledgeable(alert) && !alert.acknowledged))
+  const waiting = rowsOf(alerts).filter(([first]) => isAcknowledgeable(first) && !first.acknowledged)
   return (
     <>
       {waiting.length > 1 && (

@@ -48,6 +48,19 @@ export function incidentsOf(alerts: AlertView[]): Incident[] {
   return [...Map.groupBy(alerts, incidentKey).values()].map((thread) => thread.sort(breachFirst) as Incident)
 }
 
+/** One row for each flow's trouble: a warning, or an alert yet to fire, goes under the worse incident of its flow. */
+export function rowsOf(alerts: AlertView[]): Incident[] {
+  const rows: Incident[] = []
+  for (const incident of incidentsOf(alerts)) {
+    const [{ flowId, severity, state }] = incident
+    const lesser = flowId !== null && state !== 'resolved' && (severity === 'warning' || state === 'pending')
+    const worse = lesser && rows.find(([first]) => first.flowId === flowId && first.state === 'firing')
+    if (worse) worse.push(...incident)
+    else rows.push(incident)
+  }
+  return rows
+}
+
 /** Whether anyone has been told of it, and not yet of its end. */
 export function isAcknowledgeable({ state, threadId }: AlertView): boolean {
   return threadId !== null && (state === 'firing' || state === 'recovering')

@@ -39,34 +39,36 @@ export function JobProgress({ job, children }: { job: JobView; children?: ReactN
             <StatusBadge look={look} />
           </span>
         </div>
-        {operator && isActive(job) && !resumable && (
-          <Button
-            size="sm"
-            icon={Pause}
-            busy={pause.isPending}
-            disabled={!!stopping}
-            onClick={() => pause.mutate({ id })}
-          >
-            Pause
-          </Button>
-        )}
-        {operator && resumable && (
-          <Button size="sm" icon={Play} onClick={() => setResuming(true)}>
-            Resume
-          </Button>
-        )}
-        {operator && (isActive(job) || resumable) && (
-          <Button
-            size="sm"
-            icon={Square}
-            busy={cancel.isPending}
-            disabled={stopping === 'cancelled'}
-            onClick={() => cancel.mutate({ id })}
-          >
-            Cancel
-          </Button>
-        )}
-        {children}
+        <div className="flex gap-2 empty:hidden">
+          {operator && isActive(job) && !resumable && (
+            <Button
+              size="sm"
+              icon={Pause}
+              busy={pause.isPending}
+              disabled={!!stopping}
+              onClick={() => pause.mutate({ id })}
+            >
+              Pause
+            </Button>
+          )}
+          {operator && resumable && (
+            <Button size="sm" icon={Play} onClick={() => setResuming(true)}>
+              Resume
+            </Button>
+          )}
+          {operator && (isActive(job) || resumable) && (
+            <Button
+              size="sm"
+              icon={Square}
+              busy={cancel.isPending}
+              disabled={stopping === 'cancelled'}
+              onClick={() => cancel.mutate({ id })}
+            >
+              Cancel
+            </Button>
+          )}
+          {children}
+        </div>
       </div>
       <div
         role="progressbar"

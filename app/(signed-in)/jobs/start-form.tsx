@@ -3,13 +3,12 @@
 import { type ReactNode, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { DialogActions } from '@/app/components/dialog.tsx'
-import { Checkbox, Field, Form, Input } from '@/app/components/form.tsx'
+import { Checkbox, Field, Form, Input, textOf } from '@/app/components/form.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { formatSeconds } from '@/lib/lag/words.ts'
 import type { JobView } from '@/lib/services/jobs/view.ts'
 import { JOB_KIND } from './looks.ts'
-import { RotationConsent } from './rotation-consent.tsx'
 
 interface StartFormProps {
   job: JobView
@@ -25,15 +24,15 @@ export function StartForm({ job, disabled, onCancel, onStarted }: StartFormProps
   const start = useAction(fresh ? 'POST /jobs/{id}/start' : 'POST /jobs/{id}/resume', onStarted)
   const suggested = fresh ? preview?.suggested : undefined
   const [rate, setRate] = useState(String(job.ratePerSecond ?? suggested?.ratePerSecond ?? ''))
-  const [consented, setConsented] = useState(false)
-  const needsConsent = fresh && job.allowRotation
+  const [canary, setCanary] = useState(String((fresh && (job.canary || suggested?.canary)) || ''))
   const remaining = counts.total - counts.succeeded - counts.failed - counts.skipped
   const paced = kind === 'redrive'
 
   function submit(data: FormData): void {
     const pace = {
       ratePerSecond: rate === '' ? null : Number(rate),
-      canary: Number(data.get('canary')),
+      canary: Number(canary),
+      watchSeconds: Number(textOf(data, 'watchSeconds')) || undefined,
       stopOnReturn: data.has('stopOnReturn'),
       protectSla: data.has('protectSla'),
     }
@@ -62,14 +61,25 @@ export function StartForm({ job, disabled, onCancel, onStarted }: StartFormProps
               onChange={(event) => setRate(event.target.value)}
             />
           </Field>
-          <Field name="canary" label="Canary" hint="Send this many first, watch, then go on.">
-            <Input type="number" placeholder="None" defaultValue={job.canary || suggested?.canary || ''} />
-          </Field>
+          <div className="grid grid-cols-2 gap-3">
+            <Field name="canary" label="Canary" hint="These go first.">
+              <Input
+                type="number"
+                min={0}
+                placeholder="None"
+                value={canary}
+                onChange={(event) => setCanary(event.target.value)}
+              />
+            </Field>
+            <Field name="watchSeconds" label="Watch it for" hint="Seconds, before the rest.">
+              <Input type="number" min={1} placeholder="10" disabled={!Number(canary)} />
+            </Field>
+          </div>
           <Checkbox name="protectSla" label="Slow down to protect the SLA" defaultChecked={job.protectSla} />
           <Checkbox name="stopOnReturn" label="Stop if they come back" defaultChecked={job.stopOnReturn} />
         </div>
       )}
-      {needsConsent && <RotationConsent given={consented} onChange={setConsented} />}
+
       <ErrorBox error={start.error} />
       <DialogActions>
         <Button onClick={onCancel}>{fresh ? 'Cancel' : 'Not now'}</Button>
@@ -77,7 +87,7 @@ export function StartForm({ job, disabled, onCancel, onStarted }: StartFormProps
           type="submit"
           variant={kind === 'discard' ? 'danger' : 'primary'}
           busy={start.isPending}
-          disabled={disabled || (fresh && Boolean(preview?.blocker)) || (needsConsent && !consented)}
+          disabled={disabled || (fresh && Boolean(preview?.blocker))}
         >
           {fresh ? 'Start' : 'Resume'} {JOB_KIND[kind].noun.toLowerCase()}
         </Button>

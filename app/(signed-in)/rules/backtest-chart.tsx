@@ -55,7 +55,7 @@ export function BacktestChart({ replayed, slaSeconds, onZoom }: BacktestChartPro
             y1={0}
             y2={slaSeconds}
             fill={page.quiet ? 'var(--faint)' : 'var(--series-2)'}
-            fillOpacity={0.25}
+            fillOpacity={0.16}
           />
         ))}
         {breaches.map((breach) => (

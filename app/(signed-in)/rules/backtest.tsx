@@ -50,7 +50,7 @@ export function Backtest({ flow, draft }: BacktestProps): ReactNode {
         />
       }
     >
-      <div aria-busy={outdated} className={clsx('flex min-h-76 flex-col gap-3', !enabled && replayed && 'grayscale')}>
+      <div aria-busy={outdated} className={clsx('flex min-h-71 flex-col gap-3', !enabled && replayed && 'grayscale')}>
         <ErrorBox error={error} />
         {data && replayed?.from ? (
           <>
@@ -91,7 +91,7 @@ function Verdict({ replayed: { from, to, pages, breaches } }: { replayed: Replay
 }
 
 function times(count: number): string {
-  return count === 1 ? 'once' : formatCount(count, 'time')
+  return ['once', 'twice'][count - 1] ?? formatCount(count, 'time')
 }
 
 function Breaches({ breaches }: Pick<Replayed, 'breaches'>): ReactNode {

@@ -114,7 +114,7 @@ function RuleFields({ draft, initial, named, channels, set }: RuleFieldsProps): 
         <Field name="name" label="Name">
           <Input placeholder="checkout" disabled={named} {...bind('name')} />
         </Field>
-        <Field name="sla" label="SLA" hint="The longest wait: 90s, 5m, 1h">
+        <Field name="sla" label="SLA" hint="The longest wait">
           <Input className="font-semibold" {...bind('sla')} />
         </Field>
       </div>

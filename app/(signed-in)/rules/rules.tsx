@@ -87,12 +87,10 @@ export function Rules({ seed }: { seed: Seed<'GET /rules'> }): ReactNode {
 const HEAD = (
   <>
     <Th>Rule</Th>
-    <Th from="md" className="w-1/4">
+    <Th from="md" className="w-1/3">
       Notifies
     </Th>
-    <Th from="lg" className="w-36">
-      Owner
-    </Th>
+
     <Th numeric from="sm" className="w-20">
       <Explained term tip="The flows that it covers. Where several rules match a flow, the most specific wins.">
         Flows
@@ -133,10 +131,9 @@ function RuleRow({ rule }: { rule: RuleView }): ReactNode {
       </Td>
       <Td from="md" className="truncate text-muted">
         {shadow ? 'Nobody: it only records' : routeWords(notify, 'The default route')}
+        {owner && <p className="truncate text-faint text-xs leading-5">Owner {owner}</p>}
       </Td>
-      <Td from="lg" className="truncate text-muted">
-        {owner}
-      </Td>
+
       <Td numeric from="sm" className={flows === 0 ? 'font-medium text-warning' : 'text-muted'}>
         {flows === 0 ? 'none' : formatCount(flows)}
       </Td>

@@ -44,7 +44,9 @@ export function Trial({ rule, storedName }: { rule: RouteInput<'POST /rules'>; s
       <Card
         flush
         title={<span role="status">{data ? `Matches ${formatCount(data.total, 'flow')}` : 'Matches'}</span>}
-        description={lost > 0 && `A more specific rule keeps ${formatCount(lost)} of them.`}
+        description={
+          lost > 0 && `Another rule wins ${formatCount(lost, 'flow')}, by being more specific or having a shorter SLA.`
+        }
       >
         <div className="p-3 empty:hidden">
           <ErrorBox error={error} />

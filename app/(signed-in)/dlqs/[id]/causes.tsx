@@ -5,6 +5,7 @@ import { ChevronDown, ChevronUp, RotateCcw, Timer, Wrench } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { Card } from '@/app/components/card.tsx'
+import { HeldHeight } from '@/app/components/held-height.tsx'
 import { StatusBadge, type StatusLook } from '@/app/components/status.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
 import { Explained } from '@/app/components/tooltip.tsx'
@@ -28,12 +29,14 @@ const HINTS: Record<CauseView['hint']['kind'], StatusLook | null> = {
 
 interface CausesProps {
   seed: Seed<'GET /dlqs/{id}/causes'>
+  /** Whether someone is pointing at the messages below. */
+  held: boolean
   chosen: string
   onChoose(cause: string | null): void
   onRedrive?(select: Selection): void
 }
 
-export function Causes({ seed, chosen, ...actions }: CausesProps): ReactNode {
+export function Causes({ seed, held, chosen, ...actions }: CausesProps): ReactNode {
   const { data } = useLive(seed)
   const { rows, hasLeft, holdProps } = useSteadyRows(data.items, ({ id }) => id)
   const [unfolded, setUnfolded] = useState(false)
@@ -42,29 +45,32 @@ export function Causes({ seed, chosen, ...actions }: CausesProps): ReactNode {
   const span = spanOf(shown)
   const Chevron = unfolded ? ChevronUp : ChevronDown
   return (
-    <Card flush title={formatCount(data.total, 'cause')}>
-      <ul aria-label="Causes" className="divide-y" {...holdProps}>
-        {shown.map((cause) => (
-          <Cause
-            key={cause.id}
-            cause={hasLeft(cause) ? { ...cause, count: 0, histogram: null } : cause}
-            span={span}
-            chosen={cause.id === chosen}
-            {...actions}
-          />
-        ))}
-      </ul>
-      {rows.length > UNFOLDED && (
-        <button
-          type="button"
-          onClick={() => setUnfolded(!unfolded)}
-          className="flex h-10 w-full items-center gap-1.5 border-t px-4 text-muted -outline-offset-2 hover:bg-sunken/70"
-        >
-          <Chevron className="size-3.5" />
-          Show {unfolded ? `the ${UNFOLDED} largest` : rows.length < data.total ? `the ${rows.length} largest` : 'all'}
-        </button>
-      )}
-    </Card>
+    <HeldHeight held={held}>
+      <Card flush title={formatCount(data.total, 'cause')}>
+        <ul aria-label="Causes" className="divide-y" {...holdProps}>
+          {shown.map((cause) => (
+            <Cause
+              key={cause.id}
+              cause={hasLeft(cause) ? { ...cause, count: 0, histogram: null } : cause}
+              span={span}
+              chosen={cause.id === chosen}
+              {...actions}
+            />
+          ))}
+        </ul>
+        {rows.length > UNFOLDED && (
+          <button
+            type="button"
+            onClick={() => setUnfolded(!unfolded)}
+            className="flex h-10 w-full items-center gap-1.5 border-t px-4 text-muted -outline-offset-2 hover:bg-sunken/70"
+          >
+            <Chevron className="size-3.5" />
+            Show{' '}
+            {unfolded ? `the ${UNFOLDED} largest` : rows.length < data.total ? `the ${rows.length} largest` : 'all'}
+          </button>
+        )}
+      </Card>
+    </HeldHeight>
   )
 }
 

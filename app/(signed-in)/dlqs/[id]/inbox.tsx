@@ -81,25 +81,28 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
           )
         }
       />
+      <div className="-mb-4">
+        <HeldHeight held={steady.held}>
+          <div className="flex flex-col *:mb-4">
+            <CurrentJobs jobs={jobs.items} pinned={query.job} onUnpin={() => setQuery({ job: null })} />
+            <SubjectAlerts seed={seeds.alerts} />
+            <CopyNotices dlq={dlq} />
+          </div>
+        </HeldHeight>
+      </div>
       <div className={clsx('grid items-start gap-4', query.message && 'xl:grid-cols-2')}>
         <div className={clsx('@container flex min-w-0 flex-col gap-4', query.message && 'max-xl:invisible')}>
-          <HeldHeight held={steady.held}>
-            <div className="flex flex-col gap-4">
-              <CurrentJobs jobs={jobs.items} pinned={query.job} onUnpin={() => setQuery({ job: null })} />
-              <SubjectAlerts seed={seeds.alerts} />
-              <CopyNotices dlq={dlq} />
-              {scanned ? (
-                <Causes
-                  seed={seeds.causes}
-                  chosen={query.cause}
-                  onChoose={(cause) => setQuery({ cause, after: null })}
-                  onRedrive={redrive}
-                />
-              ) : (
-                <FirstInspection dlq={dlq} scanning={scanning} />
-              )}
-            </div>
-          </HeldHeight>
+          {scanned ? (
+            <Causes
+              seed={seeds.causes}
+              held={steady.held}
+              chosen={query.cause}
+              onChoose={(cause) => setQuery({ cause, after: null })}
+              onRedrive={redrive}
+            />
+          ) : (
+            <FirstInspection dlq={dlq} scanning={scanning} />
+          )}
           {scanned && (
             <Messages
               key={query.job}

@@ -1,5 +1,6 @@
 'use client'
 
+import { clsx } from 'clsx'
 import { ScanSearch } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
@@ -10,19 +11,12 @@ import { ErrorBox, Notice } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { useMay } from '@/app/data/summary.ts'
 import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
-import { RotationConsent } from '../../jobs/rotation-consent.tsx'
+import { AccessNotice } from './access.tsx'
 
 interface InspectProps {
   dlq: DlqDetailView
   scanning: boolean
 }
-
-const HOW = {
-  'in-place': { tone: 'good', title: 'It is read in place' },
-  rotation: { tone: 'warning', title: 'It can only be read by rotation' },
-  refused: { tone: 'critical', title: 'It cannot be read safely' },
-  unreachable: { tone: 'unknown', title: 'The broker is not answering' },
-} as const
 
 export function FirstInspection({ dlq, scanning }: InspectProps): ReactNode {
   const operator = useMay('operator')
@@ -54,36 +48,31 @@ export function InspectAgain({ dlq, scanning }: InspectProps): ReactNode {
         title={`Inspect ${dlq.name} again`}
         description="Dead letters that have arrived since the last time are not listed until then."
       >
-        <InspectForm dlq={dlq} onStarted={() => setAsking(false)} />
+        <InspectForm dlq={dlq} onDone={() => setAsking(false)} />
       </Dialog>
     </>
   )
 }
 
-function InspectForm({ dlq: { id, access }, onStarted }: { dlq: DlqDetailView; onStarted?(): void }): ReactNode {
-  const [allowRotation, setAllowRotation] = useState(false)
-  const scan = useAction('POST /dlqs/{id}/scans', onStarted)
-  const allowed = access.mode === 'in-place' || (access.mode === 'rotation' && allowRotation)
+function InspectForm({ dlq: { id, access }, onDone }: { dlq: DlqDetailView; onDone?(): void }): ReactNode {
+  const scan = useAction('POST /dlqs/{id}/scans', onDone)
+  const allowRotation = access.mode === 'rotation'
   return (
     <div className="flex flex-col gap-3">
-      <Notice {...HOW[access.mode]}>
-        {[access.reason, ...access.warnings].map((sentence) => (
-          <p key={sentence} className="mt-1">
-            {sentence}
-          </p>
-        ))}
-      </Notice>
-      {access.mode === 'rotation' && <RotationConsent given={allowRotation} onChange={setAllowRotation} />}
+      <AccessNotice access={access} />
       <ErrorBox error={scan.error} />
-      <Button
-        variant="primary"
-        icon={ScanSearch}
-        disabled={!allowed}
-        busy={scan.isPending}
-        onClick={() => scan.mutate({ id, allowRotation })}
-      >
-        Inspect
-      </Button>
+      <div className={clsx('flex gap-2', onDone ? 'justify-end' : 'justify-center')}>
+        {onDone && <Button onClick={onDone}>Cancel</Button>}
+        <Button
+          variant="primary"
+          icon={ScanSearch}
+          disabled={!allowRotation && access.mode !== 'in-place'}
+          busy={scan.isPending}
+          onClick={() => scan.mutate({ id, allowRotation })}
+        >
+          {allowRotation ? 'Allow rotation and inspect' : 'Inspect'}
+        </Button>
+      </div>
     </div>
   )
 }

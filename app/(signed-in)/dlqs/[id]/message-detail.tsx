@@ -1,8 +1,7 @@
 'use client'
 
-import { EyeOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Badge } from '@/app/components/badge.tsx'
+
 import { Fact, Facts } from '@/app/components/card.tsx'
 import { CodeBlock } from '@/app/components/code-block.tsx'
 import { CopyButton } from '@/app/components/copy-button.tsx'
@@ -14,17 +13,14 @@ import type { ContentView, MessageDetailView } from '@/lib/services/dlqs/view.ts
 import { CLOSED_STATE, formatBytes, positionOf } from './words.ts'
 
 /** The top of a stack says where it broke; the rest would push the body off the screen. */
-const STACK_LINES = 6
+const STACK_LINES = 4
 
 export function MessageDetail({ message }: { message: MessageDetailView }): ReactNode {
   const { state, exception, error, stack, key, body, headers, properties, cloudEvent } = message
   return (
     <>
       <div className="wrap-anywhere flex flex-col items-start gap-1">
-        <div className="flex gap-2 empty:hidden">
-          {state !== 'open' && <StatusBadge look={CLOSED_STATE[state]} />}
-          {message.masked && <Badge icon={EyeOff}>Secrets masked</Badge>}
-        </div>
+        {state !== 'open' && <StatusBadge look={CLOSED_STATE[state]} />}
         <h2 className="font-semibold text-base">{exception ?? error ?? 'No error given'}</h2>
         {exception && error && <p className="whitespace-pre-wrap text-muted">{error}</p>}
       </div>

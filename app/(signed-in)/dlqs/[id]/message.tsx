@@ -1,10 +1,12 @@
 'use client'
 
-import { ChevronDown, ChevronUp, RotateCcw, X } from 'lucide-react'
+import { ChevronDown, ChevronUp, Eye, EyeOff, RotateCcw, X } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
 import { Button } from '@/app/components/button.tsx'
-import { ErrorBox } from '@/app/components/notice.tsx'
+import { ErrorBox, Notice } from '@/app/components/notice.tsx'
+import { useAction } from '@/app/data/action.ts'
 import { useRoute } from '@/app/data/live.ts'
+import { useMay } from '@/app/data/summary.ts'
 import { MessageDetail } from './message-detail.tsx'
 import type { Selection } from './query.ts'
 
@@ -20,7 +22,10 @@ interface MessagePanelProps {
 /** Beside the list on a wide screen and over it on a narrow one. Either way the list stays where it was. */
 export function MessagePanel({ dlqId, messageId, listed, onShow, onRedrive }: MessagePanelProps): ReactNode {
   const live = useRoute('GET /dlqs/{id}/messages/{messageId}', { id: dlqId, messageId }, { everyMs: false })
-  const message = live.data
+  const unmask = useAction('POST /dlqs/{id}/messages/{messageId}/unmask')
+  const admin = useMay('admin')
+  const unmasked = unmask.data?.id === messageId && unmask.data.state === live.data?.state ? unmask.data : undefined
+  const message = unmasked ?? live.data
   const panel = useRef<HTMLElement>(null)
   const at = listed.indexOf(messageId)
   const [previous, next] = [listed[at - 1], listed[at + 1]]
@@ -86,7 +91,28 @@ export function MessagePanel({ dlqId, messageId, listed, onShow, onRedrive }: Me
         )}
       </div>
       <div key={message?.id} className="flex min-h-40 flex-col gap-5 overflow-y-auto overscroll-contain p-4">
-        <ErrorBox error={live.error} />
+        <ErrorBox error={live.error ?? unmask.error} />
+        {(message?.masked || unmasked) && (
+          <Notice
+            icon={unmasked ? Eye : EyeOff}
+            tone={unmasked ? 'warning' : 'neutral'}
+            action={
+              admin && (
+                <Button
+                  size="sm"
+                  busy={unmask.isPending}
+                  onClick={() => (unmasked ? unmask.reset() : unmask.mutate({ id: dlqId, messageId }))}
+                >
+                  {unmasked ? 'Mask again' : 'Unmask'}
+                </Button>
+              )
+            }
+          >
+            {unmasked
+              ? 'Secrets are showing. The audit log has a record of that.'
+              : 'Secrets are masked here. A re-drive sends the real bytes.'}
+          </Notice>
+        )}
         {message && <MessageDetail message={message} />}
       </div>
     </section>

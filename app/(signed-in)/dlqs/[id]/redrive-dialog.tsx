@@ -1,114 +1,61 @@
 'use client'
 
-import { useMutation } from '@tanstack/react-query'
-import { LoaderCircle } from 'lucide-react'
-import { type ReactNode, useEffect, useRef } from 'react'
+import { type ReactNode, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
-import { Dialog } from '@/app/components/dialog.tsx'
 import { Disclosure } from '@/app/components/disclosure.tsx'
-import { Field, Form, Input, textOf } from '@/app/components/form.tsx'
-import { ErrorBox } from '@/app/components/notice.tsx'
+import { Checkbox, Field, Form, Input } from '@/app/components/form.tsx'
 import { api } from '@/lib/api/client.ts'
 import type { RouteInput } from '@/lib/api/published.ts'
-import { formatCount } from '@/lib/lag/words.ts'
-import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
-import type { JobView } from '@/lib/services/jobs/view.ts'
-import { PreviewFacts } from '../../jobs/preview.tsx'
-import { StartForm } from '../../jobs/start-form.tsx'
+import { type JobDialogProps, PreviewDialog, usePreview } from './preview-dialog.tsx'
 import type { Selection } from './query.ts'
 
 type Options = Omit<RouteInput<'POST /dlqs/{id}/redrives'>, 'id' | 'select'>
 
-interface RedriveDialogProps {
-  dlq: DlqDetailView
-  select: Selection
-  onClose(): void
-  onStarted(jobId: string): void
-}
-
-export function RedriveDialog({ dlq, select, onClose, onStarted }: RedriveDialogProps): ReactNode {
-  const { job, isPending, error, ask, withdraw } = usePreview((options) =>
-    // A preview touches nothing. Consent to rotation is asked for before it can be started.
-    api('POST /dlqs/{id}/redrives', { id: dlq.id, select, allowRotation: dlq.access.mode === 'rotation', ...options }),
+export function RedriveDialog({ select, ...dialog }: JobDialogProps & { select: Selection }): ReactNode {
+  const { id, kind, access, rememberedTarget } = dialog.dlq
+  const preview = usePreview<Options>(
+    { allowRotation: access.mode === 'rotation', target: rememberedTarget, skipDuplicates: false },
+    (options) => api('POST /dlqs/{id}/redrives', { id, select, ...options }),
   )
-  const close = (): void => {
-    withdraw()
-    onClose()
-  }
+  const { job, options, isPending, error } = preview
+  const [typed, setTyped] = useState(rememberedTarget ?? '')
+  const target = typed.trim() || null
+  const unapplied = target !== options.target
+  const duplicates = options.skipDuplicates || job?.preview?.warnings.some(({ code }) => code === 'duplicates')
   return (
-    <Dialog
-      open
-      onClose={close}
-      width="lg"
-      title={job ? `Re-drive ${formatCount(job.counts.total, 'dead letter')}` : 'Re-drive'}
-      description="Nothing is sent until you start it."
-    >
-      <div className="flex flex-col gap-4">
-        {!job && isPending && (
-          <p role="status" className="flex h-40 items-center justify-center gap-2 text-muted">
-            <LoaderCircle className="size-4 animate-spin" /> Working out what this would do
-          </p>
-        )}
-        {job && <PreviewFacts job={job} />}
-        {job && (
-          <Disclosure summary="Send somewhere else" open={Boolean(job.preview?.withoutTarget) || undefined}>
-            <Form error={error} onSubmit={(data) => ask({ target: textOf(data, 'target')?.trim() || null })}>
-              <Field
-                name="target"
-                label={dlq.kind === 'kafka' ? 'Target topic' : 'Target queue'}
-                hint="Left empty, each goes back to where it failed."
-              >
-                <div className="flex gap-2">
-                  <Input className="grow" defaultValue={dlq.rememberedTarget ?? ''} />
-                  <Button type="submit" busy={isPending}>
-                    Preview again
-                  </Button>
-                </div>
-              </Field>
-            </Form>
-          </Disclosure>
-        )}
-        <ErrorBox error={error} />
-        {job && (
-          <StartForm
-            key={job.id}
-            job={job}
-            disabled={isPending || error !== null}
-            onCancel={close}
-            onStarted={() => onStarted(job.id)}
-          />
-        )}
-      </div>
-    </Dialog>
+    <PreviewDialog {...dialog} kind="redrive" preview={preview} unapplied={unapplied}>
+      {duplicates && (
+        <Checkbox
+          label="Leave out duplicates"
+          hint="Of dead letters with one message id, only the first is sent."
+          checked={options.skipDuplicates}
+          disabled={isPending}
+          onChange={(event) => preview.ask({ ...options, skipDuplicates: event.target.checked })}
+        />
+      )}
+      <Disclosure
+        summary="Send somewhere else"
+        open={Boolean(rememberedTarget || job?.preview?.withoutTarget || options.target)}
+      >
+        <Form error={error} onSubmit={() => preview.ask({ ...options, target })}>
+          <Field
+            name="target"
+            label={kind === 'kafka' ? 'Target topic' : 'Target queue'}
+            hint={
+              rememberedTarget && target === rememberedTarget
+                ? 'The last re-drive went here. Empty it to send each back to where it failed.'
+                : 'Left empty, each goes back to where it failed.'
+            }
+          >
+            <div className="flex gap-2">
+              <Input className="w-0 grow" value={typed} onChange={(event) => setTyped(event.target.value)} />
+              <Button type="submit" variant={unapplied ? 'primary' : 'secondary'} busy={isPending}>
+                Preview again
+              </Button>
+            </div>
+          </Field>
+        </Form>
+      </Disclosure>
+    </PreviewDialog>
   )
-}
-
-interface Preview {
-  job: JobView | undefined
-  isPending: boolean
-  error: Error | null
-  /** Previews again, in place of the present one. */
-  ask(options: Options): void
-  withdraw(): void
-}
-
-function usePreview(create: (options: Options) => Promise<JobView>): Preview {
-  const latest = useRef<JobView>(undefined)
-  const withdraw = (): void => {
-    // One that is left behind changes nothing, so a failure here is not worth showing.
-    if (latest.current) api('POST /jobs/{id}/cancel', { id: latest.current.id }).catch(() => {})
-  }
-  const { mutate, isPending, error } = useMutation({
-    mutationFn: create,
-    onSuccess: (job) => {
-      withdraw()
-      latest.current = job
-    },
-  })
-  useEffect(() => {
-    // The timer keeps React's rehearsal of effects in development from making two jobs.
-    const timer = setTimeout(() => mutate({}))
-    return () => clearTimeout(timer)
-  }, [mutate])
-  return { job: latest.current, isPending: isPending || (!latest.current && !error), error, ask: mutate, withdraw }
 }

@@ -30,7 +30,7 @@ export function SearchBar({
     <div className="flex flex-col gap-3 border-b p-3">
       <div className="flex gap-2">
         <SearchInput
-          label="Search keys, bodies, headers and errors"
+          label="Search dead letters"
           className="grow"
           value={query.q}
           onChange={(event) => set({ q: event.target.value })}
