@@ -72,5 +72,42 @@ services:
       - lagwise-data:/data
     depends_on: *brokers
 
+  # The same demo, laid out as for a team: `docker compose --profile team up --build web worker workload`.
+  postgres:
+    profiles: [team]
+    image: postgres:17
+    environment:
+      POSTGRES_USER: lagwise
+      POSTGRES_PASSWORD: demo-only
+    volumes:
+      - postgres-data:/var/lib/postgresql/data
+    healthcheck:
+      <<: *patient-check
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, lagwise]
+
+  worker: &team-member
+    profiles: [team]
+    build: .
+    command: [serve, --config, /etc/lagwise.yaml, --role, worker]
+    environment:
+      <<: *addresses
+      DEMO_PUBLIC_URL: http://127.0.0.1:${LAGWISE_PORT:-3000}
+      LAGWISE_DATABASE_URL: postgresql://lagwise:demo-only@postgres/lagwise
+      LAGWISE_SECRET_KEY: for-this-demo-and-nothing-else
+    volumes:
+      - ./dev/demo/lagwise.yaml:/etc/lagwise.yaml:ro
+    scale: 2
+    depends_on:
+      <<: *brokers
+      postgres: { condition: service_healthy }
+
+  web:
+    <<: *team-member
+    command: [serve, --config, /etc/lagwise.yaml, --role, web]
+    scale: 1
+    ports:
+      - 127.0.0.1:${LAGWISE_PORT:-3000}:3000
+
 volumes:
   lagwise-data:
+  postgres-data:

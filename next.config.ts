@@ -10,6 +10,7 @@ const config: NextConfig = {
   images: { unoptimized: true },
   poweredByHeader: false,
   devIndicators: false,
+  allowedDevOrigins: ['127.0.0.1'],
   agentRules: false,
   // `npm run typecheck` does this, for all the source at once.
   typescript: { ignoreBuildErrors: true },

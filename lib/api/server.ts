@@ -2,6 +2,7 @@ import type { HttpBindings } from '@hono/node-server'
 import { type Context, Hono } from 'hono'
 import { compress } from 'hono/compress'
 import { UserError } from '../errors.ts'
+import { scrapeMetrics } from '../services/metrics/scrape.ts'
 import { type Actor, type Dependencies, runService, type Service } from '../services/service.ts'
 import { readSettings } from '../store/settings.ts'
 import { type Identify, refuseOtherOrigins, requireActor } from './access.ts'
@@ -80,6 +81,13 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
   app.all('/api/*', async (context) => {
     await actorOf(context)
     throw new UserError('not-found', `There is no ${context.req.method} at this path. See /api/v1/openapi.json.`)
+  })
+
+  app.get('/metrics', compress(), async (context) => {
+    const actor = await actorOf(context)
+    // Prometheus repeats a parameter for each of its values.
+    const input = withoutEmpty({ ...context.req.query(), include: context.req.queries('include')?.join() })
+    return (await runService(scrapeMetrics, dependencies, { actor, input, signal: context.req.raw.signal })) as Response
   })
 
   app.all('*', async (context) => {

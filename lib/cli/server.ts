@@ -57,7 +57,7 @@ export async function startServer({
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   server.on('request', (request, response) => assembled.promise.then(() => listener(request, response)))
 
-  if (config) await applyConfig(store, config, url)
+  if (config) await applyConfig(store, config, web && url)
   let setupLink: string | null = null
   if (web) {
     const { publicUrl } = await readSettings(store.db)

@@ -4,6 +4,7 @@ import { dlqId } from '../ids.ts'
 import { createMemory, loadMemory, type Memory, saveMemory } from '../lag/engine.ts'
 import type { Log } from '../log.ts'
 import { declaredStamp, listDeclared } from '../store/declarations.ts'
+import { disturbedDlqIds } from '../store/dlqs.ts'
 import { writeChunks } from '../store/history.ts'
 import { restoreFlows, retiredFlowIds } from '../store/retired-flows.ts'
 import type { SnapshotHead } from '../store/snapshot.ts'
@@ -13,7 +14,9 @@ import type { LeasedWorker } from './loop.ts'
 import { shareOut, tallyDlq } from './poll-dlqs.ts'
 import { FlowTracker, type PolledFlow } from './poll-flows.ts'
 
-export const POLL_DEADLINE_MS = 20_000
+const POLL_DEADLINE_MS = 20_000
+// RabbitMQ's counts trail the truth by up to 10 s.
+const DEPTH_SETTLES_MS = 15_000
 const CHECKPOINT_MS = 60_000
 
 /** Polls one source, for as long as this worker holds its lease. */
@@ -52,13 +55,16 @@ export class SourcePoller {
     const { store, lease, signal } = this.#worker
     const rules = await this.#currentRules()
     const retired = await retiredFlowIds(store.db, this.#source)
+    const disturbed = await disturbedDlqIds(store.db, now() - DEPTH_SETTLES_MS)
 
     const startedMs = performance.now()
     const seen = await this.#observe()
     if (signal.aborted) return
     const nowMs = now()
     const { head, flows } =
-      'flows' in seen ? this.#digest(seen, nowMs, rules, retired) : { head: this.#blind(seen, nowMs), flows: null }
+      'flows' in seen
+        ? this.#digest(seen, nowMs, { rules, retired, disturbed })
+        : { head: this.#blind(seen, nowMs), flows: null }
 
     const writeAlerts = await planAlerts(this.#worker, { head, flows: flows ?? [], nowMs })
     const writeSnapshot = packSnapshot(head, flows)
@@ -113,17 +119,17 @@ export class SourcePoller {
   #digest(
     seen: Observation,
     atMs: number,
-    rules: Rule[],
-    retired: Set<string>,
+    { rules, retired, disturbed }: { rules: Rule[]; retired: Set<string>; disturbed: Set<string> },
   ): { head: SnapshotHead; flows: PolledFlow[] } {
     const source = this.#source
     const last = this.#head
     const { warnings, requests } = seen
     const lastDlqs = new Map(last?.dlqs.map((dlq) => [dlq.id, dlq]))
     const secondsAgo = (atMs - (last?.lastSeenAtMs ?? atMs)) / 1000
-    const dlqs = seen.dlqs.map((dlq) =>
-      tallyDlq(source, dlq, { entry: lastDlqs.get(dlqId(source, dlq.address)), secondsAgo, disturbed: false }),
-    )
+    const dlqs = seen.dlqs.map((dlq) => {
+      const id = dlqId(source, dlq.address)
+      return tallyDlq(source, dlq, { entry: lastDlqs.get(id), secondsAgo, disturbed: disturbed.has(id) })
+    })
     const flows = this.#flows.advance({
       atMs,
       observed: seen.flows,
