@@ -31,6 +31,7 @@ export interface KafkaNode {
   address: string
   /** The address of every listener, by name. */
   listeners: Record<string, string>
+  pid(): number | undefined
   /** A controlled shutdown. */
   stop(): Promise<void>
   /** A crash. */
@@ -147,6 +148,7 @@ function createNode(plan: NodePlan, javaArgs: string[]): KafkaNode {
     id: plan.id,
     address: `${LOOPBACK}:${plan.port}`,
     listeners: plan.listeners,
+    pid: (): number | undefined => daemon?.pid,
     async start(): Promise<void> {
       if (await isListening(plan.port)) throw new Error(`Kafka node ${plan.id}: port ${plan.port} is in use`)
       daemon = startDaemon('java', [...javaArgs, 'kafka.Kafka', configFile(plan)], join(plan.directory, 'output.log'))

@@ -10,6 +10,7 @@ const START_TIMEOUT_MS = 180_000
 const STOP_TIMEOUT_MS = 60_000
 
 export interface Child {
+  pid: number | undefined
   /** Resolves to how it ended, in words. */
   ended: Promise<string>
   end(signal: 'SIGTERM' | 'SIGKILL'): Promise<void>
@@ -61,6 +62,7 @@ export function startChild(command: string, args: string[], env: NodeJS.ProcessE
   })
   if (child.pid) void ended.then(afterOurExit('kill -s KILL -- "-$1"', String(child.pid)))
   return {
+    pid: child.pid,
     ended,
     async end(signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {
       child.kill(signal)

@@ -14,6 +14,7 @@ import { connectionChecks } from './connection-test.ts'
 import { describeTarget, survey } from './letters/preview.ts'
 import { redrive } from './letters/redrive.ts'
 import { scan } from './letters/scan.ts'
+import { send } from './letters/send.ts'
 import { type KafkaSettings, kafkaSettings, withoutSecrets } from './settings.ts'
 import { Watcher } from './watch/watcher.ts'
 
@@ -32,14 +33,14 @@ const TOO_SLOW: Problem = {
 export const kafka: BrokerKind<KafkaSettings> = { settings: kafkaSettings, withoutSecrets, open }
 
 function open(settings: KafkaSettings, options: OpenOptions): Broker {
-  const security = securityOf(settings)
-  const watcher = new Watcher(() => new Cluster(settings.brokers, security, POLL_REQUEST_TIMEOUT_MS), options)
+  const polled = new Cluster(settings.brokers, securityOf(settings), POLL_REQUEST_TIMEOUT_MS)
+  const watcher = new Watcher(polled, options)
   const inUse = new Set<Cluster>()
   let polling: Promise<unknown> = Promise.resolve()
 
   /** Every other call has connections of its own, so that it never holds up a poll. */
   async function using<Result>(timeoutMs: number, work: (cluster: Cluster) => Promise<Result>): Promise<Result> {
-    const cluster = new Cluster(settings.brokers, security, timeoutMs)
+    const cluster = polled.sibling(timeoutMs)
     inUse.add(cluster)
     try {
       return await work(cluster)
@@ -81,6 +82,14 @@ function open(settings: KafkaSettings, options: OpenOptions): Broker {
       survey: (dlq, signal) => read(signal, (cluster) => survey(cluster, topicOf(dlq).topic)),
       describeTarget: (target, signal) => read(signal, (cluster) => describeTarget(cluster, topicOf(target).topic)),
       scan: (dlq, pass) => using(JOB_REQUEST_TIMEOUT_MS, (cluster) => scan(cluster, topicOf(dlq).topic, pass)),
+      send: (letters, signal) =>
+        using(JOB_REQUEST_TIMEOUT_MS, (cluster) =>
+          send(
+            cluster,
+            letters.map(({ target, message }) => ({ target: topicOf(target), message })),
+            signal,
+          ),
+        ),
       redrive: (dlq, pass) =>
         using(JOB_REQUEST_TIMEOUT_MS, (reads) =>
           using(JOB_REQUEST_TIMEOUT_MS, (writes) => redrive({ reads, writes }, topicOf(dlq).topic, pass)),
@@ -94,7 +103,7 @@ function open(settings: KafkaSettings, options: OpenOptions): Broker {
   }
 }
 
-function topicOf(address: { topic: string } | { queue: string }): { topic: string } {
+function topicOf<Address extends { topic: string }>(address: Address | { vhost: string; queue: string }): Address {
   if ('topic' in address) return address
   throw new TypeError(`${address.queue} is a queue, and this source is Kafka`)
 }

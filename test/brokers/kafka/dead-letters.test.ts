@@ -241,3 +241,15 @@ test('a preview gets the depth, the guarantee and the facts of a target', async 
   })
   expect(await deadLetters.describeTarget({ topic: `${topic}-no`, partition: 0 }, signal)).toEqual({ exists: false })
 })
+
+test('messages that are in no DLQ can be sent, and a bad target sends none of them', async () => {
+  const topic = await apps.topic(2)
+  const { deadLetters } = openKafka([])
+  const to = (partition: number) => ({
+    target: { topic, partition },
+    message: { key: null, body: Buffer.from(`to ${partition}`), headers: [], timestampMs: null },
+  })
+  await expect(deadLetters.send?.([to(0), to(2)], signal)).rejects.toThrow('no partition 2')
+  await deadLetters.send?.([to(0), to(1)], signal)
+  expect(bodies(await java.read(topic))).toEqual(['to 0', 'to 1'])
+})

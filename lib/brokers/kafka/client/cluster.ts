@@ -22,16 +22,24 @@ export class Cluster {
   /** Why a topic that was asked for by name is not in `topics`. */
   readonly absent = new Map<string, Fault>()
   brokers = new Map<number, Link>()
-  readonly #seeds: Link[]
+  readonly #seeds: string[]
   readonly #links = new Map<string, Link>()
   readonly #security: Security
   readonly #requestTimeoutMs: number
+  #advertised: { addresses: Address[] } = { addresses: [] }
   #closed = false
 
   constructor(seeds: string[], security: Security, requestTimeoutMs: number) {
     this.#security = security
     this.#requestTimeoutMs = requestTimeoutMs
-    this.#seeds = seeds.flatMap((seed) => parseAddress(seed) ?? []).map((address) => this.#linkTo(address))
+    this.#seeds = seeds
+  }
+
+  /** Other connections to the same cluster. They share the brokers' addresses, and so outlive a dead seed together. */
+  sibling(requestTimeoutMs: number = this.#requestTimeoutMs): Cluster {
+    const sibling = new Cluster(this.#seeds, this.#security, requestTimeoutMs)
+    sibling.#advertised = this.#advertised
+    return sibling
   }
 
   get requests(): number {
@@ -40,7 +48,7 @@ export class Cluster {
 
   /** Whether the settings name this address, as opposed to a broker having advertised it. */
   isSeed(link: Link): boolean {
-    return this.#seeds.includes(link)
+    return this.#seedLinks().includes(link)
   }
 
   /** Reads the brokers and the named topics, or all topics. Never creates one. */
@@ -48,6 +56,7 @@ export class Cluster {
     const autoCreate = false
     const reply = await this.toAny(METADATA, names, autoCreate)
     if (reply instanceof Fault) return reply
+    this.#advertised.addresses = reply.brokers
     this.brokers = new Map(reply.brokers.map((broker) => [broker.nodeId, this.#linkTo(broker)]))
     if (names === null) {
       this.topics = new Map()
@@ -74,7 +83,7 @@ export class Cluster {
   }
 
   async toAny<Args extends unknown[], Reply>(versions: API<Args, Reply>[], ...args: Args): Promise<Reply | Fault> {
-    const links = [...new Set([...this.#seeds, ...this.brokers.values()])]
+    const links = [...new Set([...this.#seedLinks(), ...this.#advertised.addresses.map((each) => this.#linkTo(each))])]
     const open = links.find((link) => link.isOpen)
     const reply = await open?.call(versions, ...args)
     if (reply !== undefined && !(reply instanceof Fault && reply.id === 'NETWORK')) return reply
@@ -146,6 +155,10 @@ export class Cluster {
       const answer = reply?.get(ask.topic)?.[ask.id]
       return answer?.errorCode === 0 ? answer : partitionFault(ask, answer?.errorCode ?? LEADER_NOT_AVAILABLE, right)
     })
+  }
+
+  #seedLinks(): Link[] {
+    return this.#seeds.flatMap((seed) => parseAddress(seed) ?? []).map((address) => this.#linkTo(address))
   }
 
   #whyAbsent(name: string): Fault {

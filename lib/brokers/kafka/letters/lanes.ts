@@ -1,3 +1,4 @@
+import type { Message, Target } from '../../../dead-letters/message.ts'
 import { BrokerError } from '../../broker.ts'
 import type { Outcome } from '../../dead-letter-access.ts'
 import type { Cluster, Topic } from '../client/cluster.ts'
@@ -5,7 +6,6 @@ import { Fault, retrying } from '../client/fault.ts'
 import { topicConfigs } from '../client/logs.ts'
 import { partitionForKey } from '../wire/key-partition.ts'
 import type { PartitionRef } from '../wire/partition-codecs.ts'
-import type { Outgoing } from './picks.ts'
 
 /** Kafka's default limit, which is also as large as a batch should be for the consumers that must fetch it. */
 const BATCH_BYTES = 1024 * 1024
@@ -14,6 +14,14 @@ const BATCH_BYTES = 1024 * 1024
 const FRESH_MS = 5000
 
 const INTERNAL_TOPICS = ['__consumer_offsets', '__transaction_state', '__share_group_state']
+
+export interface Outgoing {
+  id: number
+  target: Extract<Target, { topic: string }>
+  message: Message
+  /** The most that it adds to a batch. */
+  size: number
+}
 
 export interface Destination {
   topic: Topic

@@ -1,24 +1,20 @@
-import type { Message, Target } from '../../../dead-letters/message.ts'
 import type { Outcome, Redrive, Selected } from '../../dead-letter-access.ts'
 import type { Cluster, Topic } from '../client/cluster.ts'
 import { orThrow } from '../client/fault.ts'
 import type { LogRecord } from '../wire/read-batches.ts'
 import { recordSize } from '../wire/write-batch.ts'
+import type { Outgoing } from './lanes.ts'
 import { CHUNK_BYTES, CHUNK_RECORDS, PartitionReader, type Stretch } from './partition-reader.ts'
 import { logTag, type Place, parseRef } from './ref.ts'
 import { letterOf } from './scan.ts'
 
 /** A selected letter that is ready to send. */
-export interface Outgoing {
-  id: number
+export interface Ready extends Outgoing {
   place: Place
-  target: Extract<Target, { topic: string }>
-  message: Message
-  size: number
 }
 
 /** Each selected letter is either to be sent, or has its outcome already. */
-export type Pick = Outgoing | Outcome
+export type Pick = Ready | Outcome
 
 export function sizeOf(picks: Pick[]): number {
   return picks.reduce((sum, pick) => sum + ('size' in pick ? pick.size : 0), 0)
@@ -65,6 +61,7 @@ function prepare(found: LogRecord | string | null, selected: Selected, place: Pl
   if (typeof found === 'string') return { id, result: 'failed', reason: `Its batch cannot be read: ${found}.` }
   const prepared = pass.prepare(letterOf(dlq, place.partition, found), selected)
   if ('failure' in prepared) return { id, result: 'failed', reason: prepared.failure }
+  if ('drop' in prepared) return { id, result: 'failed', reason: 'A single record cannot be taken out of a log.' }
   const { target, message } = prepared
   if (!('topic' in target)) return { id, result: 'failed', reason: 'The target is a queue, and this source is Kafka.' }
   return { id, place, target, message, size: recordSize(message) }

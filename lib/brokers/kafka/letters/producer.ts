@@ -6,8 +6,7 @@ import { Fault, faultOf, orThrow, retrying } from '../client/fault.ts'
 import { type ProduceAsk, produceV7 } from '../wire/partition-codecs.ts'
 import { BATCH_HEADER_BYTES } from '../wire/read-batches.ts'
 import { writeBatch } from '../wire/write-batch.ts'
-import { failed, type Lane } from './lanes.ts'
-import type { Outgoing } from './picks.ts'
+import { failed, type Lane, type Outgoing } from './lanes.ts'
 
 const REPLICATION_TIMEOUT_MS = 15_000
 

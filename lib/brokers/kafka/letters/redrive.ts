@@ -3,7 +3,7 @@ import type { Cluster } from '../client/cluster.ts'
 import { orThrow } from '../client/fault.ts'
 import { failed, Lanes } from './lanes.ts'
 import { CHUNK_BYTES } from './partition-reader.ts'
-import { type Outgoing, type Pick, pickLetters, sizeOf } from './picks.ts'
+import { type Pick, pickLetters, type Ready, sizeOf } from './picks.ts'
 import { Producer, plainIdentity } from './producer.ts'
 import { Transactions } from './transactions.ts'
 
@@ -74,7 +74,7 @@ function readAhead(chunks: AsyncGenerator<Pick[], void>): () => Promise<Pick[]> 
 
 async function sendBatch(sender: Sender, picks: Pick[]): Promise<void> {
   const { dlq, pass, producer, transactions } = sender
-  const outgoing = picks.filter((pick): pick is Outgoing => 'target' in pick)
+  const outgoing = picks.filter((pick): pick is Ready => 'target' in pick)
   const { lanes, failures } = await sender.lanes.sort(outgoing)
   const unsent = [...picks.filter((pick): pick is Outcome => 'result' in pick), ...failures]
   if (lanes.length === 0) return pass.record(unsent)

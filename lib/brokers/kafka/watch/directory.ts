@@ -8,6 +8,9 @@ import type { Flow } from './flow.ts'
 import { isDue, type Pace } from './schedule.ts'
 
 const MEMBERS: Pace = { perPoll: 200, maxPolls: 3 }
+
+/** Kafka's default for how long a dead replica stays counted as in sync, and can hold back the newest commits. */
+const HANDOVER_MS = 30_000
 const NOBODY: GroupMember[] = []
 
 export interface Group extends ListedGroup {
@@ -15,6 +18,10 @@ export interface Group extends ListedGroup {
   listed: boolean
   coordinator: Link | Fault
   commits: GroupCommits['topics'] | Fault
+  /** The last commits that were believed, and who gave them. */
+  trusted: { commits: GroupCommits['topics']; coordinator: Link | Fault }
+  /** Until then, its coordinator is new to it. */
+  handoverUntilMs: number
   /** Null when the coordinator would not say. The same array until the group is described again. */
   members: GroupMember[] | null
   /** By topic. Null where the source's patterns leave the flow out. */
@@ -66,8 +73,14 @@ export class Directory {
   #note(listed: ListedGroup, coordinator: Link): void {
     const known = this.groups.get(listed.name)
     const members = listed.state === 'Empty' ? NOBODY : known?.state === listed.state ? known.members : null
-    if (known) Object.assign(known, listed, { listed: true, coordinator, members })
-    else this.groups.set(listed.name, { ...listed, listed: true, coordinator, members, commits: [], flows: new Map() })
+    const group = known ?? createGroup(listed, coordinator)
+    group.type = listed.type
+    group.state = listed.state
+    group.subscribes = listed.subscribes
+    group.listed = true
+    group.coordinator = coordinator
+    group.members = members
+    if (!known) this.groups.set(listed.name, group)
   }
 
   async #locate(groups: Group[]): Promise<void> {
@@ -77,13 +90,12 @@ export class Directory {
   }
 
   async #readCommits(groups: Group[]): Promise<void> {
+    const nowMs = Date.now()
     await askCoordinators(
       groups,
       (group) => group.type === 'share',
       fetchCommits,
-      (group, answer) => {
-        group.commits = answer instanceof Fault ? answer : answer.topics
-      },
+      (group, answer) => takeCommits(group, answer instanceof Fault ? answer : answer.topics, nowMs),
     )
   }
 
@@ -100,6 +112,47 @@ export class Directory {
       },
     )
   }
+}
+
+function createGroup({ name, type, state, subscribes }: ListedGroup, coordinator: Link): Group {
+  return {
+    name,
+    type,
+    state,
+    subscribes,
+    listed: true,
+    coordinator,
+    commits: [],
+    trusted: { commits: [], coordinator },
+    handoverUntilMs: 0,
+    members: null,
+    flows: new Map(),
+  }
+}
+
+/**
+ * A coordinator that has just taken a group over answers, with no error, from before its newest commits. That would
+ * read as a rewind or as a deleted group, so for a while a step back is not believed.
+ */
+function takeCommits(group: Group, commits: Group['commits'], nowMs: number): void {
+  const { trusted, coordinator } = group
+  if (commits instanceof Fault ? commits.retriable : coordinator !== trusted.coordinator) {
+    group.handoverUntilMs = nowMs + HANDOVER_MS
+  }
+  group.commits = commits
+  if (commits instanceof Fault) return
+  trusted.coordinator = coordinator
+  if (nowMs < group.handoverUntilMs && stepsBack(trusted.commits, commits)) group.commits = unanswered(group)
+  else trusted.commits = commits
+}
+
+function stepsBack(before: GroupCommits['topics'], after: GroupCommits['topics']): boolean {
+  const topics = new Map(
+    after.map(({ name, commits }) => [name, new Map(commits.map(({ id, offset }) => [id, offset]))]),
+  )
+  return before.some(({ name, commits }) =>
+    commits.some(({ id, offset }) => (topics.get(name)?.get(id) ?? -1n) < offset),
+  )
 }
 
 /** One request for each coordinator and kind of group. Every group gets an answer or a fault. */

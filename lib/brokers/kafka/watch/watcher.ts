@@ -36,10 +36,10 @@ export class Watcher {
   #poll = 0
   #requestsReported = 0
 
-  constructor(connect: () => Cluster, options: OpenOptions) {
-    this.#cluster = connect()
-    this.#probes = connect()
-    this.#surveys = connect()
+  constructor(cluster: Cluster, options: OpenOptions) {
+    this.#cluster = cluster
+    this.#probes = cluster.sibling()
+    this.#surveys = cluster.sibling()
     this.#directory = new Directory(this.#cluster)
     this.#options = options
   }
