@@ -5,7 +5,10 @@ import { createChannel, deleteChannel, updateChannel } from '../services/channel
 import { listChannelDeliveries, listChannels } from '../services/channels/list.ts'
 import { testChannel } from '../services/channels/test.ts'
 import { listCauses } from '../services/dlqs/causes.ts'
+import { deleteDiscardArchive, previewDiscard, previewRestore } from '../services/dlqs/discard.ts'
+import { exportMessages } from '../services/dlqs/export.ts'
 import { getDlq, listDlqs } from '../services/dlqs/list.ts'
+import { lookUpMessages } from '../services/dlqs/lookup.ts'
 import { getMessage, listMessages, unmaskMessage } from '../services/dlqs/messages.ts'
 import { previewRedriveJob } from '../services/dlqs/redrive.ts'
 import { scanDlq } from '../services/dlqs/scan.ts'
@@ -17,6 +20,7 @@ import { getFlowHistory } from '../services/flows/history.ts'
 import { listFlows } from '../services/flows/list.ts'
 import { restoreFlow, retireFlow } from '../services/flows/retire.ts'
 import { cancelJob, pauseJob, resumeJob, startJob } from '../services/jobs/control.ts'
+import { getJobEdit } from '../services/jobs/edit.ts'
 import { getJob, listDlqJobs, listOutcomes } from '../services/jobs/get.ts'
 import { backtestRule } from '../services/rules/backtest.ts'
 import { createRule, createRules, deleteRule, updateRule } from '../services/rules/change.ts'
@@ -24,6 +28,7 @@ import { exportRules } from '../services/rules/export.ts'
 import { getRule, listRules } from '../services/rules/list.ts'
 import { previewRule } from '../services/rules/preview.ts'
 import { suggestRules } from '../services/rules/suggest.ts'
+import { getFlowReplicas, getGroupReplicas } from '../services/scaling/replicas.ts'
 import type { Service } from '../services/service.ts'
 import { getSummary } from '../services/session/summary.ts'
 import { createSilence, endSilence } from '../services/silences/change.ts'
@@ -51,6 +56,8 @@ export const routes = {
   'DELETE /flows/{id}/retired': restoreFlow,
   'GET /capacity': listCapacity,
   'GET /samples': exportSamples,
+  'GET /flows/{id}/replicas': getFlowReplicas,
+  'GET /replicas': getGroupReplicas,
 
   'GET /alerts': listAlerts,
   'GET /alerts/{id}': getAlert,
@@ -91,7 +98,10 @@ export const routes = {
   'GET /dlqs/{id}/messages/{messageId}': getMessage,
   'POST /dlqs/{id}/messages/{messageId}/unmask': unmaskMessage,
   'POST /dlqs/{id}/redrives': previewRedriveJob,
+  'POST /dlqs/{id}/discards': previewDiscard,
+  'GET /dlqs/{id}/export': exportMessages,
   'GET /dlqs/{id}/jobs': listDlqJobs,
+  'GET /dead-letters': lookUpMessages,
 
   'GET /jobs/{id}': getJob,
   'GET /jobs/{id}/outcomes': listOutcomes,
@@ -99,4 +109,7 @@ export const routes = {
   'POST /jobs/{id}/pause': pauseJob,
   'POST /jobs/{id}/resume': resumeJob,
   'POST /jobs/{id}/cancel': cancelJob,
+  'GET /jobs/{id}/edit': getJobEdit,
+  'POST /jobs/{id}/restores': previewRestore,
+  'DELETE /jobs/{id}/archive': deleteDiscardArchive,
 } satisfies Record<`${'GET' | 'POST' | 'PUT' | 'DELETE'} /${string}`, Service>

@@ -69,8 +69,11 @@ export interface Selected {
 export interface Redrive extends Pass {
   /** The selected letters that have no final outcome yet, a page at a time, in `ref` order. */
   pending(): AsyncIterable<Selected[]>
-  /** Pure: the message as it is to be sent, and where. */
-  prepare(letter: DeadLetter, selected: Selected): { target: Target; message: Message } | { failure: string }
+  /** Pure: the message as it is to be sent, and where. On a queue, `drop` takes out one that has been archived. */
+  prepare(
+    letter: DeadLetter,
+    selected: Selected,
+  ): { target: Target; message: Message } | { failure: string } | { drop: true }
   /** Resolves once the outcomes are stored. */
   record(outcomes: Outcome[]): Promise<void>
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { duration } from './duration.ts'
-import { list } from './fields.ts'
+import { httpUrl, list } from './fields.ts'
 
 const text = z.string().trim().min(1).max(255)
 const header = text.optional()
@@ -29,6 +29,10 @@ export const deadLetterSettings = z.strictObject({
     .optional()
     .describe('The header in which your own applications record each fact. A re-drive removes them'),
   removeHeaders: list(text).optional().describe('Further headers for a re-drive to remove. A final `*` is any ending'),
+  traceUrl: httpUrl
+    .includes('{traceId}', 'Expected a URL with {traceId} in it')
+    .optional()
+    .describe('A link to one trace in your tracing tool'),
   follow: list(text).optional().describe('Kafka DLQs to copy and follow without being asked, as globs'),
   maxCopyMegabytes: z.number().min(0.01).max(1_000_000).optional().describe("The most that one DLQ's copy may take"),
   keepCopies: duration('1s').optional().describe('How long a copy outlives the last scan or job'),

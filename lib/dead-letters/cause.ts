@@ -8,21 +8,19 @@ export interface CauseText {
 }
 
 const MESSAGE_CHARS = 500
-const VARYING: [RegExp, string | ((found: string) => string)][] = [
-  [/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, '<id>'],
-  [/\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?/g, '<time>'],
-  [/\b[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w/g, '<email>'],
-  // A status stays, since a 503 and a 404 call for different things.
+/** One mark stands for them all, since an id may by chance be all digits, or all letters. */
+const VARYING = new RegExp(
   [
-    /\b(?:HTTP|status|status code|statusCode)[ :=]{1,2}[1-5]\d\d\b|(?<![\w.])-?\d+(?:[.,]\d+)*(?![a-z]*\d)(?=[a-z]{0,3}\b)|[a-z\d]+/gi,
-    general,
-  ],
-]
-
-function general(word: string): string {
-  if (/^-?[\d.,]+$/.test(word)) return '<n>'
-  return /[ :=]/.test(word) || !/\d|^[a-f]{8,}$/.test(word) ? word : '<id>'
-}
+    // Kept, since a 503 and a 404 call for different things.
+    String.raw`(\b(?:HTTP|status|status ?code)[ :=]{1,2}[1-5]\d\d\b)`,
+    String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`,
+    String.raw`\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?`,
+    String.raw`(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w`,
+    String.raw`(?:(?<=[\s:=(])-|(?<![a-z\d]))[a-z]*\d[a-z\d]*(?:[.,]\d[a-z\d]*)*`,
+    String.raw`\b[a-f]{8,}\b`,
+  ].join('|'),
+  'gi',
+)
 
 /** An error's first line, with the ids, numbers and times that differ from message to message taken out. */
 export function generalise(error: string): string {
@@ -30,11 +28,15 @@ export function generalise(error: string): string {
     .slice(0, MESSAGE_CHARS)
     .trim()
     .split(/[\r\n]/, 1)
-  return VARYING.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement as string), line)
+  return line.replace(VARYING, (_, kept?: string) => kept ?? '#')
 }
 
 export function causeId({ exception, topFrame, message }: CauseText): string {
   return hash('sha256', JSON.stringify([exception, topFrame, message])).slice(0, 12)
+}
+
+export function causeTitle({ exception, message }: CauseText): string {
+  return [exception, message].filter(Boolean).join(': ').slice(0, 200)
 }
 
 export interface Hint {

@@ -32,3 +32,19 @@ export function publishedId(message: Message, headers: HeaderIndex): string | nu
     ? JSON.stringify([event.get('source'), event.get('id')])
     : property(message, headers, 'message-id') || null
 }
+
+const TRACE_HEADERS = [
+  'traceparent',
+  'ce_traceparent',
+  'Diagnostic-Id',
+  'b3',
+  'X-B3-TraceId',
+  'x-b3-traceid',
+  'uber-trace-id',
+]
+
+/** In W3C, B3 or Jaeger form. It is only ever hex digits, so it is safe in a link. */
+export function traceIdOf(headers: HeaderIndex): string | null {
+  const values = TRACE_HEADERS.map((name) => lastText(headers, name) ?? '')
+  return values.map((value) => /^(?:\d\d-)?([\da-f]{32}|[\da-f]{16})(?:$|[-:])/i.exec(value)?.[1]).find(Boolean) ?? null
+}

@@ -1,3 +1,4 @@
+import type { Edit } from './edit.ts'
 import type { Origin } from './facts.ts'
 import type { DlqAddress, Target } from './message.ts'
 
@@ -42,6 +43,8 @@ export interface Order extends Pace {
   watchAt: number | null
   /** How many had come back when it last stopped for that. Resuming accepts those. */
   returnsAccepted: number
+  /** The changes to its one dead letter. */
+  edit?: Edit
   /** Why these are discarded. */
   note?: string
   /** The discard that this restores. */

@@ -12,6 +12,7 @@ import type { DlqAddress, Target } from './message.ts'
 export interface DlqPolicy {
   reader: Reader
   masker: Masker
+  traceUrl: string | null
   maxCopyBytes: number
   keepCopyMs: number
   followedUnasked: boolean
@@ -38,6 +39,7 @@ export function policyFor(address: DlqAddress, settings: DeadLetterSettings = {}
       denied: removeHeaders,
     },
     masker: createMasker(mask),
+    traceUrl: settings.traceUrl ?? null,
     maxCopyBytes: (settings.maxCopyMegabytes ?? MAX_COPY_MEGABYTES) * 2 ** 20,
     keepCopyMs: durationSeconds(settings.keepCopies ?? KEEP_COPIES) * 1000,
     followedUnasked: 'topic' in address && follow.some((pattern) => globMatches(pattern, dlq)),

@@ -177,3 +177,15 @@ function targetWarnings(
   ]
   return checks.filter(([applies]) => applies).map(([, code, message]) => ({ code, message }))
 }
+
+/** The preview of a job that sends nothing on to a consumer. */
+export function previewInPlace(selection: string, warnings: Warning[]): Preview {
+  const nothingSent = { targets: [], withoutTarget: 0, headersRemoved: [], headersAdded: [], blocker: null }
+  return {
+    selection,
+    ...nothingSent,
+    guarantee: 'at-least-once',
+    warnings,
+    suggested: { canary: 0, ratePerSecond: null },
+  }
+}

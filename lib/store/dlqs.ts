@@ -1,3 +1,4 @@
+import { causeTitle } from '../dead-letters/cause.ts'
 import type { DlqAddress } from '../dead-letters/message.ts'
 import { readNewestCauses } from './causes.ts'
 import type { DlqCopy as Row } from './generated/sqlite/client.ts'
@@ -150,9 +151,11 @@ export async function readDlqFacts(
   const facts = new Map<string, DlqFacts>()
   for (const dlq of dlqs) {
     const cause = newest.get(dlq.id)
-    const title = [cause?.exception, cause?.message].filter(Boolean).join(': ').slice(0, 200)
     const { open } = await count(dlq, nowMs)
-    facts.set(dlq.id, { open, newestCause: cause?.foundAtMs ? { title, foundAtMs: cause.foundAtMs } : null })
+    facts.set(dlq.id, {
+      open,
+      newestCause: cause?.foundAtMs ? { title: causeTitle(cause), foundAtMs: cause.foundAtMs } : null,
+    })
   }
   return facts
 }

@@ -24,11 +24,16 @@ export interface JobPage {
   letters: PageLetters
 }
 
-export async function insertPage(tx: Db, jobId: string, number: number, letters: PageLetters): Promise<void> {
-  const { length } = letters.ids
+export async function insertPage(
+  tx: Db,
+  jobId: string,
+  number: number,
+  letters: PageLetters,
+  results = RESULT.pending.repeat(letters.ids.length),
+): Promise<void> {
   await tx.$executeRaw`
     INSERT INTO "JobPage" ("jobId", "number", "results", "reasons", "letters")
-    VALUES (${jobId}, ${number}, ${RESULT.pending.repeat(length)}, '[]', ${JSON.stringify(letters)})`
+    VALUES (${jobId}, ${number}, ${results}, '[]', ${JSON.stringify(letters)})`
 }
 
 async function selectPages(db: Db, jobId: string, rest: Prisma.Sql): Promise<JobPage[]> {

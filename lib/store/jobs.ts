@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { Guarantee, JobKind, JobState, Order } from '../dead-letters/job.ts'
 import type { Preview } from '../dead-letters/preview.ts'
+import { deleteArchive } from './dead-letters-archive.ts'
 import type { Prisma, Job as Row } from './generated/sqlite/client.ts'
 import type { Db } from './store.ts'
 
@@ -93,11 +94,19 @@ export function readUnsettledJobs(db: Db, dlqId: string): Promise<Job[]> {
 
 /** Whether a job that has been started still relies on the ids in this DLQ's copy. */
 export async function hasUnfinishedSelection(db: Db, dlqId: string): Promise<boolean> {
-  return (await db.job.count({ where: { dlqId, kind: { not: 'scan' }, state: { in: [...ACTIVE, 'paused'] } } })) > 0
+  return (
+    (await db.job.count({
+      where: { dlqId, kind: { in: ['redrive', 'discard'] }, state: { in: [...ACTIVE, 'paused'] } },
+    })) > 0
+  )
 }
 
+/** The latest job that restores this discard. */
 export async function readRestoreOf(db: Db, discard: Job): Promise<Job | undefined> {
-  const restores = await findJobs(db, { where: { dlqId: discard.dlqId, kind: 'restore', state: { not: DRAFT } } })
+  const restores = await findJobs(db, {
+    where: { dlqId: discard.dlqId, kind: 'restore', state: { not: DRAFT } },
+    orderBy: { createdAtMs: 'desc' },
+  })
   return restores.find(({ order }) => order.restores === discard.id)
 }
 
@@ -128,6 +137,7 @@ export async function cancelWaitingJobs(tx: Db, dlqId: string, reason: string, n
 }
 
 export async function deleteJob(tx: Db, id: string): Promise<void> {
+  await deleteArchive(tx, id)
   await tx.jobPage.deleteMany({ where: { jobId: id } })
   await tx.job.deleteMany({ where: { id } })
 }

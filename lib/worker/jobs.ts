@@ -13,6 +13,7 @@ import {
 } from '../store/jobs.ts'
 import { LeaseLost } from '../store/leases.ts'
 import { createSnapshots } from '../store/snapshots.ts'
+import { runDiscard, runRestore } from './jobs-discard.ts'
 import { type DlqWorker, type Site, withSite } from './jobs-site.ts'
 import { pause, repeat, repeatAlone, type Worker, withLease } from './loop.ts'
 import { runRedrive, settleRedrives } from './redrive.ts'
@@ -21,6 +22,8 @@ import { createUpkeep } from './scan-upkeep.ts'
 
 /** How a job's run ended. Null is that a person has asked it to stop. */
 export type Ending = { state: 'done' | 'paused' | 'failed'; reason: string | null } | null
+
+const RUNNERS = { scan: runScan, redrive: runRedrive, discard: runDiscard, restore: runRestore }
 
 const LOOK_FOR_JOBS_MS = 150
 const UPKEEP_EVERY_MS = 1000
@@ -122,7 +125,7 @@ function brokerAnswers(worker: DlqWorker, { order }: Job): Promise<boolean> {
 async function runOnce(site: Site, id: string): Promise<Ending> {
   await settleRedrives(site, id)
   const job = (await readJob(site.store.db, id)) as Job
-  const ending = await (job.kind === 'scan' ? runScan(site, job) : runRedrive(site, job))
+  const ending = await RUNNERS[job.kind](site, job)
   if ('queue' in site.address) {
     const depth = (await site.access.survey(site.address, site.signal).catch(() => null))?.depth ?? null
     await site.write((tx) => updateCopy(tx, site.dlqId, { depth, depthAtMs: Date.now() }))

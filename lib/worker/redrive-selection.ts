@@ -1,10 +1,12 @@
 import type { Outcome, Redrive, Selected } from '../brokers/dead-letter-access.ts'
 import { chunkOf, factsOf, STATE, slotOf } from '../dead-letters/chunk.ts'
+import { applyEdit } from '../dead-letters/edit.ts'
 import type { Facts } from '../dead-letters/facts.ts'
 import { isPending, targetOf } from '../dead-letters/job.ts'
 import type { Target } from '../dead-letters/message.ts'
 import { deliveryRewrite, type Rewrite, recordRewrite } from '../dead-letters/plan.ts'
 import { readChunksOf } from '../store/dead-letters.ts'
+import { insertArchived, toArchive } from '../store/dead-letters-archive.ts'
 import type { Job } from '../store/jobs.ts'
 import { type JobPage, PAGE_SIZE, type Recorded, recordOutcomes, walkPages } from '../store/jobs-pages.ts'
 import type { Db } from '../store/store.ts'
@@ -28,6 +30,9 @@ export function selectionFor(
   /** Only the pages that have something left to send, so that memory does not grow with the job. */
   const loaded = new Map<number, { ids: number[]; plans: Plan[]; left: number }>()
 
+  const discarding = job.kind === 'discard'
+  const { edit } = job.order
+
   function planFor(facts: Facts): Plan | string {
     const target = targetOf(facts.origin, job.order)
     if (facts.refusal || !target) return facts.refusal ?? NO_ORIGIN
@@ -38,9 +43,18 @@ export function selectionFor(
   }
 
   /** Gives what can be sent, and settles the rest. Checking each one's state here is what makes two jobs send it once. */
-  async function load({ number, results, letters: { ids } }: JobPage): Promise<Selected[]> {
+  async function load(page: JobPage): Promise<Selected[]> {
+    const {
+      number,
+      results,
+      letters: { ids },
+    } = page
     const chunks = await readChunksOf(site.store.db, site.dlqId, ids)
-    const shared = new Map<Facts, Plan | string>()
+    if (discarding) {
+      for await (const block of toArchive(site.store.db, page, chunks))
+        await site.write((tx) => insertArchived(tx, job.id, block))
+    }
+    const shared = new Map<Facts, Plan | string | null>()
     const [selected, plans, settled]: [Selected[], Plan[], Recorded[]] = [[], [], []]
     for (const [at, id] of ids.entries()) {
       if (!isPending(results[at])) continue
@@ -51,11 +65,11 @@ export function selectionFor(
       else if (state !== STATE.open) settled.push({ place, result: 'skipped', reason: DEALT_WITH })
       else {
         const facts = factsOf(chunk.entries, slotOf(id))
-        const plan = shared.get(facts) ?? planFor(facts)
+        const plan = discarding ? null : (shared.get(facts) ?? planFor(facts))
         shared.set(facts, plan)
         if (typeof plan === 'string') settled.push({ place, result: 'failed', reason: plan })
         else {
-          plans[at] = plan
+          if (plan) plans[at] = plan
           selected.push({ id: place, ref: chunk.entries.refs[slotOf(id)] as string })
         }
       }
@@ -73,7 +87,8 @@ export function selectionFor(
       const page = loaded.get(Math.floor(place / PAGE_SIZE))
       const plan = page?.plans[place % PAGE_SIZE]
       if (!page || !plan) throw new Error(`Dead letter ${place} of the job is not pending`)
-      return { target: plan.target, message: plan.rewrite(message, `${job.id}.${page.ids[place % PAGE_SIZE]}`) }
+      const rewritten = plan.rewrite(message, `${job.id}.${page.ids[place % PAGE_SIZE]}`)
+      return { target: plan.target, message: edit ? applyEdit(rewritten, edit) : rewritten }
     },
     async record(outcomes) {
       let sent = 0

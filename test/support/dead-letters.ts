@@ -4,7 +4,8 @@ import { join } from 'node:path'
 import { type ConsumeMessage, connect, type Options } from 'amqplib'
 import type { IHeaders, KafkaMessage, Message } from 'kafkajs'
 import type { RouteInput } from '../../lib/api/published.ts'
-import { createVhost, kafkaBrokers, kafkajs, rabbitmq, uniqueName } from './brokers.ts'
+import { createVhost, kafkaBrokers, rabbitmq, uniqueName } from './brokers.ts'
+import { startApplications } from './kafka.ts'
 import { type Api, until } from './lagwise.ts'
 
 /** What a script does with a DLQ, through the API alone. */
@@ -37,6 +38,9 @@ export function dlqDriver(api: Api, name: string) {
     messages: async (query: Omit<RouteInput<'GET /dlqs/{id}/messages'>, 'id'> = {}) =>
       api('GET /dlqs/{id}/messages', { id: await id(), ...query }),
     causes: async () => (await api('GET /dlqs/{id}/causes', { id: await id() })).items,
+    discard: async (input: Omit<RouteInput<'POST /dlqs/{id}/discards'>, 'id'>) =>
+      run((await api('POST /dlqs/{id}/discards', { id: await id(), ...input })).id),
+    restore: async (discardId: string) => run((await api('POST /jobs/{id}/restores', { id: discardId })).id),
     opens: (open: number) =>
       until(async () => {
         const dlq = await find()
@@ -61,16 +65,11 @@ export function startWorkerProcess(dataDir: string) {
 /** Topics and groups under a prefix of their own, and a source that sees only those. */
 export async function kafkaStage() {
   const prefix = uniqueName('letters')
-  const kafka = kafkajs()
-  const admin = kafka.admin()
-  const producer = kafka.producer()
-  await Promise.all([admin.connect(), producer.connect()])
-  const topics: string[] = []
+  const applications = await startApplications()
+  const { client: kafka, admin } = applications
 
   return {
-    kafka,
-    admin,
-    producer,
+    ...applications,
     source: (deadLetters?: object) => ({
       name: 'events',
       kafka: { brokers: kafkaBrokers() },
@@ -80,20 +79,22 @@ export async function kafkaStage() {
     async topicWithDlq(partitions = 2) {
       const topic = uniqueName(prefix)
       const dlq = `${topic}-dlt`
-      topics.push(topic, dlq)
-      await admin.createTopics({ topics: [topic, dlq].map((name) => ({ topic: name, numPartitions: partitions })) })
+      await Promise.all([topic, dlq].map((name) => applications.createTopic(name, partitions)))
       return { topic, dlq }
     },
     async send(topic: string, messages: Message[]) {
       for (let from = 0; from < messages.length; from += 500) {
-        await producer.send({ topic, messages: messages.slice(from, from + 500) })
+        await applications.send(topic, messages.slice(from, from + 500))
       }
     },
     /** All that a read_committed consumer gets from a topic that nobody is writing to. */
     async read(topic: string) {
       const partitions = (await admin.fetchTopicOffsets(topic)).map(({ partition }) => partition)
       const last = uniqueName('end')
-      await producer.send({ topic, messages: partitions.map((partition) => ({ partition, key: last, value: null })) })
+      await applications.send(
+        topic,
+        partitions.map((partition) => ({ partition, key: last, value: null })),
+      )
       const consumer = kafka.consumer({ groupId: uniqueName('reader'), maxWaitTimeInMs: 100 })
       const records: (KafkaMessage & { partition: number })[] = []
       let ends = 0
@@ -110,10 +111,6 @@ export async function kafkaStage() {
       await until(() => ends === partitions.length)
       await consumer.disconnect()
       return records
-    },
-    async close() {
-      if (topics.length > 0) await admin.deleteTopics({ topics })
-      await Promise.all([admin.disconnect(), producer.disconnect()])
     },
   }
 }

@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Survey } from '../../brokers/dead-letter-access.ts'
+import { causeTitle } from '../../dead-letters/cause.ts'
 import { chunkOf, factsOf, letterId, STATE, slotOf } from '../../dead-letters/chunk.ts'
 import type { Facts } from '../../dead-letters/facts.ts'
 import type { JobKind, Order } from '../../dead-letters/job.ts'
+import type { Message } from '../../dead-letters/message.ts'
 import { nameOf } from '../../dead-letters/policy.ts'
 import { counted, type Preview, type Warning } from '../../dead-letters/preview.ts'
 import { UserError } from '../../errors.ts'
 import { readCauses } from '../../store/causes.ts'
 import { positionOf, readChunksOf, readPartitions } from '../../store/dead-letters.ts'
+import { insertArchived } from '../../store/dead-letters-archive.ts'
 import { type DlqCopy, readCopy, updateCopy } from '../../store/dlqs.ts'
 import { createJob, deleteJob, type Job, readActiveJobs, readJob, updateJob } from '../../store/jobs.ts'
 import { insertPage, PAGE_SIZE, type PageLetters } from '../../store/jobs-pages.ts'
@@ -20,7 +23,7 @@ import { queueScan } from './scan.ts'
 /** What a preview is told of the selection as it is frozen. */
 export interface Frozen {
   total: number
-  /** In words. It holds no search text, which may be a secret. */
+  /** In words. What follows a colon tells of the messages themselves. */
   selection: string
   warnings: Warning[]
 }
@@ -33,6 +36,8 @@ export interface Freezing {
   survey: Survey
   /** Told of each group of selected dead letters that share their facts. */
   tally?(facts: Facts, count: number): Promise<void>
+  /** The one dead letter that the job edits, to be kept with it. */
+  original?: Message
   preview(frozen: Frozen): Promise<Preview>
 }
 
@@ -56,11 +61,21 @@ export async function freezeJob(context: Context, place: Place, freezing: Freezi
     const { total, notes } = await writePages(context, place, draft.id, freezing)
     if (total === 0)
       notes.push({ code: 'nothing-selected', message: 'No open dead letter matches, so this job would do nothing.' })
-    const selection = await inWords(context, dlqId, select)
+    const selection = await inWords(context, place, select)
     const preview = await freezing.preview({ total, selection, warnings: [...notes, ...warnings] })
-    const detail = { kind, source: order.source, dlq: nameOf(order.address), total, target: order.target }
+    const detail = {
+      kind,
+      source: order.source,
+      dlq: nameOf(order.address),
+      total,
+      target: order.target,
+      edited: Boolean(order.edit),
+      note: order.note,
+    }
     return await context.change({ action: 'job.preview', subject: draft.id, detail }, async (tx) => {
       await updateJob(tx, draft.id, { state: 'preview', total, order, preview, guarantee: preview.guarantee })
+      if (freezing.original)
+        await insertArchived(tx, draft.id, { first: 0, places: [0], messages: [freezing.original] })
       await updateCopy(tx, dlqId, { askedAtMs: nowMs })
       return (await readJob(tx, draft.id)) as Job
     })
@@ -208,16 +223,15 @@ async function writePages(
   return { total, notes }
 }
 
-async function inWords(
-  { store }: Context,
-  dlqId: string,
-  { ids, all: _all, cause, ...rest }: Selection,
-): Promise<string> {
+async function inWords({ store }: Context, { dlq, policy }: Place, select: Selection): Promise<string> {
+  const { ids, all: _all, cause: causeId, ...filters } = select
   if (ids) return 'Chosen by hand'
-  const searched = Object.values(rest).some(Boolean)
-  if (!cause) return searched ? 'The results of a search' : 'All open dead letters'
-  if ((await readCauses(store.db, dlqId, [cause])).length === 0) {
-    throw new UserError('invalid', `This DLQ has no cause ${cause}. Take its id from the DLQ's list of causes.`)
+  const [cause] = causeId ? await readCauses(store.db, dlq.id, [causeId]) : []
+  if (causeId && !cause) {
+    throw new UserError('invalid', `This DLQ has no cause ${causeId}. Take its id from the DLQ's list of causes.`)
   }
-  return searched ? 'The results of a search within one cause' : 'All with one cause'
+  const terms = Object.entries({ cause: cause && causeTitle(cause), ...filters })
+    .filter(([, value]) => value)
+    .map(([name, value = '']) => `${name === 'q' ? 'text' : name} "${policy.masker.mask(value)}"`)
+  return terms.length > 0 ? `All that match: ${terms.join(', ')}` : 'All open dead letters'
 }

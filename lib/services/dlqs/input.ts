@@ -55,6 +55,16 @@ export const redriveInput = z.strictObject({
     .nullable()
     .optional()
     .describe("A topic, or a queue in the DLQ's vhost, to send to instead of each message's origin"),
+  edit: z
+    .strictObject({
+      body: z.string().optional(),
+      headers: z
+        .record(z.string().min(1).max(255), z.string().max(65_536).nullable())
+        .optional()
+        .describe('Null removes one'),
+    })
+    .optional()
+    .describe('Changes to the one dead letter in `select.ids`. The job keeps the original'),
   skipDuplicates: z.boolean().optional().describe('Of dead letters with one message id, send only the first'),
   allowRotation,
   ...pace,

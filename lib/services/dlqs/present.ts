@@ -1,8 +1,8 @@
 import { factsOf, letterId, stateNamed } from '../../dead-letters/chunk.ts'
 import { show } from '../../dead-letters/content.ts'
-import { cloudEventOf } from '../../dead-letters/envelope.ts'
+import { cloudEventOf, traceIdOf } from '../../dead-letters/envelope.ts'
 import { type Explained, explain } from '../../dead-letters/failure.ts'
-import { plausibleMs } from '../../dead-letters/headers.ts'
+import { indexHeaders, plausibleMs } from '../../dead-letters/headers.ts'
 import { MASK } from '../../dead-letters/mask.ts'
 import type { Message } from '../../dead-letters/message.ts'
 import type { DlqPolicy } from '../../dead-letters/policy.ts'
@@ -57,16 +57,17 @@ function summary(
   }
 }
 
-export function presentMessage(stored: Stored, { reader, masker }: DlqPolicy): MessageView {
+export function presentMessage(stored: Stored, { reader, masker }: DlqPolicy, limits = IN_LIST): MessageView {
   const failure = explain(stored.message, reader)
-  return summary(stored, failure, veilFor(stored.message, failure.headers, masker), IN_LIST)
+  return summary(stored, failure, veilFor(stored.message, failure.headers, masker), limits)
 }
 
-export function presentWholeMessage(stored: Stored, { reader, masker }: DlqPolicy): MessageDetailView {
+export function presentWholeMessage(stored: Stored, { reader, masker, traceUrl }: DlqPolicy): MessageDetailView {
   const { message } = stored
   const failure = explain(message, reader)
   const veil = veilFor(message, failure.headers, masker)
   const { partition, offset, group, exchange, routingKey } = failure
+  const traceId = traceIdOf(failure.headers)
   const event = cloudEventOf(message, failure.headers)
   const attribute = ([name, value]: [string, string]): [string, string] => [
     name,
@@ -88,6 +89,16 @@ export function presentWholeMessage(stored: Stored, { reader, masker }: DlqPolic
     headers: message.headers.slice(0, MOST_HEADERS).map((header) => veil.header(header, WHOLE.header)),
     properties: message.amqp?.properties.map((header) => veil.header(header, WHOLE.header)) ?? [],
     cloudEvent: event && Object.fromEntries([...event].slice(0, MOST_HEADERS).map(attribute)),
+    traceUrl: traceId && traceUrl ? traceUrl.replaceAll('{traceId}', traceId) : null,
     masked: veil.used(),
+  }
+}
+
+/** The parts of a message that a person may edit. */
+export function presentEditable(message: Message, { masker }: DlqPolicy): Pick<MessageDetailView, 'body' | 'headers'> {
+  const veil = veilFor(message, indexHeaders(message.headers), masker)
+  return {
+    body: show(message.body, { limitChars: WHOLE.body, mask: veil.text, indent: true }),
+    headers: message.headers.slice(0, MOST_HEADERS).map((header) => veil.header(header, WHOLE.header)),
   }
 }

@@ -1,7 +1,8 @@
 import type { DeadLetterAccess } from '../../brokers/dead-letter-access.ts'
+import { type Edit, editProblem } from '../../dead-letters/edit.ts'
 import type { Facts } from '../../dead-letters/facts.ts'
 import { newOrder, type Order, routeKey, targetOf, withPace } from '../../dead-letters/job.ts'
-import type { Target } from '../../dead-letters/message.ts'
+import type { Message, Target } from '../../dead-letters/message.ts'
 import { suggestPace } from '../../dead-letters/pace.ts'
 import { nameOf } from '../../dead-letters/policy.ts'
 import { emptyTally, previewRedrive, type SeenTarget, tallyFacts } from '../../dead-letters/preview.ts'
@@ -11,7 +12,8 @@ import { presentJob } from '../jobs/present.ts'
 import { jobView } from '../jobs/view.ts'
 import { type Context, defineService } from '../service.ts'
 import { freezeJob } from './freeze.ts'
-import { redriveInput } from './input.ts'
+import { redriveInput, type Selection } from './input.ts'
+import { requireMessage } from './messages.ts'
 import { askBroker, type Place, requireDlq, requireReadable } from './place.ts'
 
 // Each costs a request to the broker, and nobody can review more.
@@ -24,11 +26,16 @@ export const previewRedriveJob = defineService({
   input: redriveInput,
   output: jobView,
   status: 201,
-  async run(context, { id, select, target = null, allowRotation, skipDuplicates, ...pace }) {
+  async run(context, { id, select, target = null, allowRotation, skipDuplicates, edit, ...pace }) {
     const place = await requireDlq(context, id)
     const { snapshot, dlq, source } = place
+    const original = edit && (await requireEditable(context, place, select, edit))
     const survey = await requireReadable(context, place, allowRotation)
-    const order = withPace(newOrder({ source: source.name, address: dlq.address, allowRotation, target }), pace, 0)
+    const order = withPace(
+      newOrder({ source: source.name, address: dlq.address, allowRotation, target, edit }),
+      pace,
+      0,
+    )
     const feeders = [
       ...new Set(dlq.flowIds.flatMap((flowId) => snapshot.flow(flowId) ?? []).map(({ address }) => nameOf(address))),
     ]
@@ -40,6 +47,7 @@ export const previewRedriveJob = defineService({
       order,
       select,
       skipDuplicates,
+      original,
       survey,
       async tally(facts, count) {
         await resolve(facts)
@@ -75,6 +83,16 @@ export const previewRedriveJob = defineService({
     return presentJob(job)
   },
 })
+
+async function requireEditable(context: Context, place: Place, { ids = [] }: Selection, edit: Edit): Promise<Message> {
+  const [only, another] = ids
+  if (only === undefined || another !== undefined)
+    throw new UserError('invalid', 'An edit needs exactly one id in `select.ids`.')
+  const { message } = await requireMessage(context, place, only)
+  const problem = editProblem(message, edit)
+  if (problem) throw new UserError('invalid', problem, [{ path: 'edit', message: problem }])
+  return message
+}
 
 /** Adds to `order.routes` the one queue that an exchange and key lead to. Of several, only one may feed this DLQ. */
 function routeResolver(

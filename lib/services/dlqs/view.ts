@@ -117,6 +117,7 @@ export const messageDetailView = messageView.extend({
   headers: z.array(header).describe('In wire order, repeats included'),
   properties: z.array(header).describe("AMQP's basic properties"),
   cloudEvent: z.record(z.string(), z.string()).nullable().describe('Its CloudEvents attributes'),
+  traceUrl: z.string().nullable().describe('Its trace, where it has an id and the source has a `traceUrl`'),
   masked: z.boolean().describe('Whether any secret is hidden in this view'),
 })
 

@@ -5,7 +5,7 @@ import { countResults, PAGE_SIZE, walkPages } from '../../store/jobs-pages.ts'
 import { id } from '../dlqs/input.ts'
 import { pageOf, paging } from '../page.ts'
 import { defineService } from '../service.ts'
-import { presentJob, requireJob } from './present.ts'
+import { presentJobTo, requireJob } from './present.ts'
 import { jobView, OUTCOME_RESULTS, type OutcomeView, outcomeView } from './view.ts'
 
 export const getJob = defineService({
@@ -13,7 +13,7 @@ export const getJob = defineService({
   role: 'viewer',
   input: z.object({ id }),
   output: jobView,
-  run: async ({ store }, input) => presentJob(await requireJob(store.db, input.id)),
+  run: async ({ store, actor }, input) => presentJobTo(actor, await requireJob(store.db, input.id)),
 })
 
 export const listDlqJobs = defineService({
@@ -21,10 +21,14 @@ export const listDlqJobs = defineService({
   role: 'viewer',
   input: z.object({ id, ...paging }),
   output: pageOf(jobView),
-  async run({ store }, { id: dlqId, limit, cursor }) {
+  async run({ store, actor }, { id: dlqId, limit, cursor }) {
     const skip = Number(cursor ?? 0)
     const { jobs, total } = await readJobs(store.db, { dlqId }, { skip, take: limit })
-    return { items: jobs.map(presentJob), total, nextCursor: skip + limit < total ? String(skip + limit) : null }
+    return {
+      items: jobs.map((job) => presentJobTo(actor, job)),
+      total,
+      nextCursor: skip + limit < total ? String(skip + limit) : null,
+    }
   },
 })
 

@@ -2,7 +2,7 @@ import { nameOf } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
 import { type Job, readJob } from '../../store/jobs.ts'
 import type { Db } from '../../store/store.ts'
-import { timeOf } from '../service.ts'
+import { type Actor, timeOf } from '../service.ts'
 import type { JobView } from './view.ts'
 
 export async function requireJob(db: Db, id: string): Promise<Job> {
@@ -32,9 +32,18 @@ export function presentJob(job: Job): JobView {
     allowRotation,
     guarantee: job.guarantee,
     preview: preview && { ...preview, estimatedSeconds: ratePerSecond && total / ratePerSecond + watchSeconds },
+    note: order.note ?? null,
+    edited: order.edit !== undefined,
     createdBy: job.createdBy,
     createdAt: timeOf(job.createdAtMs),
     startedAt: timeOf(job.startedAtMs),
     finishedAt: timeOf(job.finishedAtMs),
   }
+}
+
+/** A viewer may follow a job, but not learn from its selection what the messages hold. */
+export function presentJobTo({ role }: Actor, job: Job): JobView {
+  const view = presentJob(job)
+  if (role !== 'viewer' || !view.preview) return view
+  return { ...view, preview: { ...view.preview, selection: view.preview.selection.replace(/:.*/s, ' a search') } }
 }

@@ -51,6 +51,8 @@ export const jobView = z.object({
   allowRotation: z.boolean(),
   guarantee: guarantee.nullable(),
   preview: previewView.nullable().describe('Null for a scan'),
+  note: z.string().nullable().describe('Why a discard was asked for'),
+  edited: z.boolean().describe('Whether it changes its dead letter, as `GET /jobs/{id}/edit` shows'),
   createdBy: z.string(),
   createdAt: time,
   startedAt: time.nullable(),

@@ -2,7 +2,6 @@ import { gzipSync } from 'node:zlib'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { readDlqFacts } from '../../../lib/store/dlqs.ts'
 import { createSnapshots } from '../../../lib/store/snapshots.ts'
-import { uniqueName } from '../../support/brokers.ts'
 import { dlqDriver, kafkaStage, springRecord, times } from '../../support/dead-letters.ts'
 import { startInProcess, until } from '../../support/lagwise.ts'
 
@@ -11,7 +10,9 @@ let lagwise: Awaited<ReturnType<typeof startInProcess>>
 
 beforeAll(async () => {
   stage = await kafkaStage()
-  lagwise = await startInProcess({ config: { sources: [stage.source({ mask: ['email'] })] } })
+  lagwise = await startInProcess({
+    config: { sources: [stage.source({ mask: ['email'], traceUrl: 'https://traces.example/{traceId}' })] },
+  })
 })
 afterAll(async () => {
   await lagwise.stop()
@@ -40,8 +41,7 @@ test('scan, read, re-drive by cause, id and search, and only then are none open'
     ),
   )
   const groups = [`${topic}-billing`, `${topic}-audit`]
-  for (const groupId of groups)
-    await stage.admin.setOffsets({ groupId, topic, partitions: [{ partition: 0, offset: '0' }] })
+  for (const groupId of groups) await stage.commit(groupId, topic, [0, 0])
   await until(async () => (await lagwise.api('GET /flows', { q: topic })).total === 2)
   const { id, copy } = await dlq.opens(30)
   expect(copy).toBeNull()
@@ -54,7 +54,7 @@ test('scan, read, re-drive by cause, id and search, and only then are none open'
   expect(causes).toMatchObject([
     {
       count: 20,
-      message: 'Timed out after <n> ms charging order ORD-<n>',
+      message: 'Timed out after # ms charging order ORD-#',
       topFrame: 'com.shop.Billing.charge',
       hint: { kind: 'transient' },
     },
@@ -105,11 +105,11 @@ test('scan, read, re-drive by cause, id and search, and only then are none open'
 
 test('markers and aborted records are never open, and retention closes what it deletes', async () => {
   const { topic, name, dlq } = await filled(0)
-  const producer = stage.kafka.producer({ transactionalId: uniqueName('tx'), idempotent: true, maxInFlightRequests: 1 })
-  await producer.connect()
   async function write(from: number, end: 'commit' | 'abort') {
-    const transaction = await producer.transaction()
-    await transaction.send({ topic: name, messages: times(3, (n) => springRecord(topic, 2 * n), from) })
+    const transaction = await stage.transaction(
+      name,
+      times(3, (n) => springRecord(topic, 2 * n), from),
+    )
     await transaction[end]()
   }
   const deleteBelow = (offset: string) =>
@@ -122,7 +122,6 @@ test('markers and aborted records are never open, and retention closes what it d
   expect((await dlq.opens(5)).copy).toBeNull()
   await dlq.scan()
   await write(9, 'commit')
-  await producer.disconnect()
   await dlq.opens(8)
   await dlq.redrive({ select: { key: 'key-2' } })
   await dlq.redrive({ select: { key: 'key-18' } })
@@ -274,4 +273,79 @@ test('a canary that comes back stops the job, and one that does not lets it go o
   expect((await dlq.preview(all)).preview!.warnings).toContainEqual(
     expect.objectContaining({ code: 'redriven-before' }),
   )
+})
+
+async function download(id: string, query: string) {
+  const headers = { authorization: `Bearer ${lagwise.token}` }
+  return (await fetch(`${lagwise.url}/api/v1/dlqs/${id}/export?${query}`, { headers })).text()
+}
+
+test('exports keep every byte or escape formulas, and an id is found across DLQs', async () => {
+  const trace = '4bf92f3577b34da6a3ce929d0e0e4736'
+  const values = [Buffer.of(0xff, 0, 1), '=1+1,"x"', '{"password":"hunter2x"}']
+  const { topic, dlq } = await filled(3, (origin, n) =>
+    springRecord(origin, 2 * n, {
+      value: values[n],
+      headers: n === 1 ? { traceparent: `00-${trace}-00f067aa0ba902b7-01` } : {},
+    }),
+  )
+  await dlq.scan()
+  const id = await dlq.id()
+  const lines = async (query: string) =>
+    (await download(id, query))
+      .trimEnd()
+      .split('\n')
+      .map((line) => JSON.parse(line))
+  expect(await lines('')).toMatchObject([
+    { offset: '0', origin: topic, key: { text: 'key-0' }, body: { base64: '/wAB' }, masked: false },
+    { body: { text: values[1] }, masked: false },
+    { body: { text: '{"password":"******"}' }, masked: true },
+  ])
+  expect(await lines('unmask=true&key=key-4')).toMatchObject([{ body: { text: values[2] } }])
+  const csv = await download(id, 'format=csv')
+  expect(csv).toContain(`"key-2","'=1+1,""x""","text"`)
+  expect(csv).not.toContain('hunter')
+
+  const { items } = await lagwise.api('GET /dead-letters', { q: trace })
+  expect(items).toMatchObject([{ dlqId: id, offset: '1' }])
+  const whole = await lagwise.api('GET /dlqs/{id}/messages/{messageId}', { id, messageId: items[0]!.id })
+  expect(whole.traceUrl).toBe(`https://traces.example/${trace}`)
+})
+
+test('an edit is checked, shown before and after, and sent in place of the original', async () => {
+  const { topic, dlq } = await filled(2, (origin, n) => springRecord(origin, n, { value: '{"n":1,' }))
+  await dlq.scan()
+  const select = { ids: [(await dlq.messages()).items[0]!.id] }
+  await expect(dlq.preview({ ...all, edit: { body: '{}' } })).rejects.toThrow('exactly one id')
+  await expect(dlq.preview({ select, edit: { body: '{"n":' } })).rejects.toThrow('has to be JSON')
+  await expect(dlq.preview({ select, edit: { body: '{"pwd":"******"}' } })).rejects.toThrow('in place of a secret')
+  const { id } = await dlq.redrive({ select, edit: { body: '{"n":1}', headers: { trace: null, mended: 'yes' } } })
+  expect(await lagwise.api('GET /jobs/{id}/edit', { id })).toMatchObject({
+    before: { body: { text: '{"n":1,' } },
+    after: { body: { format: 'json' } },
+  })
+  const [sent] = await stage.read(topic)
+  expect([String(sent!.value), sent!.headers!.trace, String(sent!.headers!.mended)]).toEqual([
+    '{"n":1}',
+    undefined,
+    'yes',
+  ])
+})
+
+test('duplicates are counted and can be left out; what is discarded can be restored once', async () => {
+  const { dlq } = await filled(6, (origin, n) =>
+    springRecord(origin, n, { headers: { ce_id: String(n % 4), ce_source: 'shop' } }),
+  )
+  expect((await dlq.preview(all)).preview!.warnings).toContainEqual({
+    code: 'duplicates',
+    message: expect.stringContaining('2 dead letters'),
+  })
+  expect((await dlq.redrive({ ...all, skipDuplicates: true })).counts.succeeded).toBe(4)
+  const discard = await dlq.discard({ ...all, reason: 'Duplicates' })
+  expect(discard).toMatchObject({ state: 'done', note: 'Duplicates', counts: { succeeded: 2 } })
+  await dlq.opens(0)
+  const restore = await dlq.restore(discard.id)
+  expect((await dlq.restore(discard.id)).id).toBe(restore.id)
+  await dlq.opens(2)
+  expect((await dlq.messages()).items.map(({ key }) => key.text).sort()).toEqual(['key-4', 'key-5'])
 })

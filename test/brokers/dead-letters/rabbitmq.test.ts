@@ -74,6 +74,18 @@ describe.each(['classic', 'quorum'] as const)('a %s DLQ', (type) => {
     })
   })
 
+  test('gives up what is discarded only to the archive, from which it comes back whole', async () => {
+    const { names, queue, dlq } = await filled(type, times(6, body))
+    const discard = await dlq.discard({ select: { q: 'n-2-' }, reason: 'A test order', allowRotation })
+    expect(discard).toMatchObject({ state: 'done', counts: { succeeded: 1 } })
+    await until(async () => (await stage.depth(names.dlq)) === 5)
+    expect((await dlq.restore(discard.id)).counts.succeeded).toBe(1)
+    await dlq.redrive(all)
+    const sent = await stage.drain(queue)
+    expect(sent.map(({ content }) => String(content)).sort()).toEqual(times(6, body))
+    expect(sent.map(({ properties }) => properties.headers!.tenant)).toEqual(times(6, () => 'acme'))
+  })
+
   test('stops a re-drive whose messages come back', async () => {
     const { names, queue, dlq } = await filled(type, times(600, body))
     const { consumerTag } = await stage.channel.consume(

@@ -1,0 +1,62 @@
+import { isUtf8 } from 'node:buffer'
+import { compressionOf } from './content.ts'
+import { property } from './envelope.ts'
+import { indexHeaders } from './headers.ts'
+import { MASK, type Masker, NO_MASK } from './mask.ts'
+import type { Header, Message } from './message.ts'
+import { readable, unpackedBody, veilFor } from './shown.ts'
+
+/** Bytes in JSON without loss: as text where they are UTF-8. */
+type Exported = { text: string } | { base64: string } | null
+
+function exported(bytes: Buffer | null): Exported {
+  return bytes && (isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString('base64') })
+}
+
+/** A message byte for byte, except for each part that holds a secret: that is given decoded and masked. */
+export function exportMessage(message: Message, masker: Masker): Record<string, unknown> {
+  const { key, body, headers, timestampMs, amqp } = message
+  const index = indexHeaders(headers)
+  const veil = veilFor(message, index, masker)
+  let masked = false
+  const hidden = (bytes: Buffer): Exported => {
+    masked = true
+    return exported(bytes)
+  }
+  const part = (wire: Buffer | null, decoded: Buffer | null): Exported => {
+    const encoding = decoded && isUtf8(decoded) ? 'utf8' : 'latin1'
+    const plain = decoded?.toString(encoding) ?? ''
+    const safe = veil.text(plain)
+    return safe === plain ? exported(wire) : hidden(Buffer.from(safe, encoding))
+  }
+  const entry = (header: Header): Record<string, unknown> => ({
+    name: exported(header.name),
+    type: header.type,
+    value: masker.hides(header.name.toString()) ? hidden(Buffer.from(MASK)) : part(header.value, readable(header)),
+  })
+  const unpacked = unpackedBody(message, index).bytes
+  // What cannot be opened cannot be checked for secrets.
+  const sealed =
+    masker !== NO_MASK && unpacked === body && compressionOf(body, property(message, index, 'content-encoding'))
+  const parts = {
+    key: part(key, key),
+    body: sealed ? hidden(Buffer.from(MASK)) : part(body, unpacked),
+    headers: headers.map(entry),
+    timestampMs,
+    ...(amqp && {
+      exchange: amqp.exchange,
+      routingKey: veil.text(amqp.routingKey),
+      properties: amqp.properties.map(entry),
+    }),
+  }
+  return { ...parts, masked: masked || veil.used() }
+}
+
+/** One line of CSV. A cell that a spreadsheet would run as a formula gets an apostrophe before it. */
+export function csvLine(cells: (string | number | null)[]): string {
+  const cell = (value: string | number | null): string =>
+    `"${String(value ?? '')
+      .replace(/^(?=\s*[=+\-@＝＋－＠]|[\t\r\n])/, "'")
+      .replaceAll('"', '""')}"`
+  return `${cells.map(cell).join(',')}\r\n`
+}

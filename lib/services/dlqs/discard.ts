@@ -1,0 +1,126 @@
+import { z } from 'zod'
+import { newOrder, RESULT } from '../../dead-letters/job.ts'
+import { counted, previewInPlace } from '../../dead-letters/preview.ts'
+import { UserError } from '../../errors.ts'
+import { deleteArchive, hasArchive } from '../../store/dead-letters-archive.ts'
+import { createJob, deleteJob, type Job, readRestoreOf, updateJob } from '../../store/jobs.ts'
+import { insertPage, walkPages } from '../../store/jobs-pages.ts'
+import type { Db } from '../../store/store.ts'
+import { presentJob, requireJob } from '../jobs/present.ts'
+import { jobView } from '../jobs/view.ts'
+import { defineService } from '../service.ts'
+import { freezeJob } from './freeze.ts'
+import { allowRotation, id, selection } from './input.ts'
+import { requireDlq, requireReadable } from './place.ts'
+
+const UNPACED = { stopOnReturn: false, protectSla: false }
+
+export const previewDiscard = defineService({
+  summary: 'Preview a discard. Once started, it archives each dead letter and then takes it out of the DLQ',
+  role: 'operator',
+  input: z.strictObject({
+    id,
+    select: selection,
+    reason: z.string().trim().min(1, 'Say why').max(1000),
+    allowRotation,
+  }),
+  output: jobView,
+  status: 201,
+  async run(context, input) {
+    const place = await requireDlq(context, input.id)
+    const { address } = place.dlq
+    const survey = await requireReadable(context, place, input.allowRotation)
+    const order = newOrder({
+      source: place.source.name,
+      address,
+      allowRotation: input.allowRotation,
+      note: input.reason,
+      ...UNPACED,
+    })
+    const fate =
+      'topic' in address
+        ? 'Kafka keeps the records until retention deletes them. They only stop counting as open.'
+        : "The messages leave the broker. Lagwise's archive is then the only copy, so back up its database."
+    const own = [
+      { code: 'archived', message: fate },
+      ...survey.warnings.map((message) => ({ code: 'reading', message })),
+    ]
+    const job = await freezeJob(context, place, {
+      kind: 'discard',
+      order,
+      select: input.select,
+      survey,
+      preview: async (frozen) => previewInPlace(frozen.selection, [...frozen.warnings, ...own]),
+    })
+    return presentJob(job)
+  },
+})
+
+async function requireEndedDiscard(db: Db, jobId: string): Promise<Job> {
+  const job = await requireJob(db, jobId)
+  if (job.kind !== 'discard') throw new UserError('conflict', 'Only a discard has an archive.')
+  if (job.state !== 'done' && job.state !== 'cancelled')
+    throw new UserError('conflict', 'Let this discard finish, or cancel it, first.')
+  return job
+}
+
+export const previewRestore = defineService({
+  summary: 'Preview putting what a discard archived back into its DLQ. Asking again gives the same job',
+  role: 'operator',
+  input: z.object({ id }),
+  output: jobView,
+  status: 201,
+  async run(context, input) {
+    const { store, actor, nowMs } = context
+    const discard = await requireEndedDiscard(store.db, input.id)
+    const earlier = await readRestoreOf(store.db, discard)
+    if (earlier && earlier.state !== 'cancelled') return presentJob(earlier)
+    if (!(await hasArchive(store.db, discard.id))) throw new UserError('conflict', 'This discard has no archive.')
+
+    const { dlqId, total } = discard
+    const order = newOrder({
+      source: discard.order.source,
+      address: discard.order.address,
+      allowRotation: false,
+      restores: discard.id,
+      ...UNPACED,
+    })
+    const draft = await store.write((tx) =>
+      createJob(tx, { dlqId, kind: 'restore', order, createdBy: actor.name, createdAtMs: nowMs }),
+    )
+    // A cancelled restore has left some of them; a confirmed discard may or may not have reached the broker.
+    const due: string[] = earlier ? [RESULT.pending] : [RESULT.succeeded, RESULT.confirmed]
+    let skipped = 0
+    for await (const { number, letters, results } of walkPages(store.db, (earlier ?? discard).id, 0)) {
+      const chars = results.split('').map((char) => (due.includes(char) ? RESULT.pending : RESULT.skipped))
+      skipped += chars.filter((char) => char === RESULT.skipped).length
+      await store.write((tx) => insertPage(tx, draft.id, number, letters, chars.join('')))
+    }
+    const preview = previewInPlace(`${counted(total - skipped)} that a discard archived`, [])
+    return context.change(
+      { action: 'job.preview', subject: draft.id, detail: { kind: 'restore', discard: discard.id } },
+      async (tx) => {
+        const rival = await readRestoreOf(tx, discard)
+        if (rival && rival.id !== earlier?.id) await deleteJob(tx, draft.id)
+        else await updateJob(tx, draft.id, { state: 'preview', total, skipped, preview, guarantee: preview.guarantee })
+        return presentJob((await readRestoreOf(tx, discard)) as Job)
+      },
+    )
+  },
+})
+
+export const deleteDiscardArchive = defineService({
+  summary: "Delete a discard's archive for good",
+  role: 'admin',
+  input: z.object({ id }),
+  output: z.object({ id: z.string() }),
+  run: (context, input) =>
+    context.change({ action: 'job.delete-archive', subject: input.id }, async (tx) => {
+      const restore = await readRestoreOf(tx, await requireEndedDiscard(tx, input.id))
+      if (restore && restore.state !== 'done' && restore.state !== 'cancelled') {
+        throw new UserError('conflict', `The job ${restore.id} is to restore it. Cancel that first.`)
+      }
+      await deleteArchive(tx, input.id)
+      return input
+    }),
+})

@@ -1,0 +1,91 @@
+import { z } from 'zod'
+import { csvLine, exportMessage } from '../../dead-letters/export.ts'
+import { NO_MASK } from '../../dead-letters/mask.ts'
+import { type DlqPolicy, nameOf } from '../../dead-letters/policy.ts'
+import { UserError } from '../../errors.ts'
+import { defineService } from '../service.ts'
+import { streamText } from '../stream.ts'
+import { findLetters, openHits } from './find.ts'
+import { filters, id } from './input.ts'
+import { requireDlq } from './place.ts'
+import { presentMessage, type Stored } from './present.ts'
+
+const COLUMNS = [
+  'id',
+  'state',
+  'partition',
+  'offset',
+  'failedAt',
+  'origin',
+  'causeId',
+  'exception',
+  'error',
+  'redrives',
+] as const
+// A spreadsheet's cell holds 32,767 characters.
+const CELL = { key: 32_000, body: 32_000, error: 32_000 }
+
+const FORMATS = {
+  jsonl: {
+    type: 'application/x-ndjson',
+    head: '',
+    line(stored: Stored, policy: DlqPolicy): string {
+      const { key: _key, body: _body, ...facts } = presentMessage(stored, policy)
+      return `${JSON.stringify({ version: 1, ...facts, ...exportMessage(stored.message, policy.masker) })}\n`
+    },
+  },
+  csv: {
+    type: 'text/csv; charset=utf-8',
+    // Without the byte order mark, Excel does not read it as UTF-8.
+    head: `\ufeff${csvLine([...COLUMNS, 'key', 'body', 'bodyFormat', 'bodyTruncated'])}`,
+    line(stored: Stored, policy: DlqPolicy): string {
+      const view = presentMessage(stored, policy, CELL)
+      const { key, body } = view
+      return csvLine([
+        ...COLUMNS.map((column) => view[column]),
+        key.text,
+        body.text,
+        body.format,
+        String(body.truncated),
+      ])
+    },
+  },
+}
+
+export const exportMessages = defineService({
+  summary: "Download dead letters from a DLQ's copy: byte for byte as JSON Lines, or for a spreadsheet as CSV",
+  role: 'operator',
+  input: z.object({
+    id,
+    format: z.enum(['jsonl', 'csv']).default('jsonl'),
+    unmask: z.enum(['true', 'false']).default('false').describe('Leave secrets in. For admins'),
+    state: z.enum(['open', 'any']).default('open'),
+    ...filters,
+  }),
+  output: z.custom<Response>(),
+  async run(context, { id: dlqId, format, unmask, ...query }) {
+    const unmasked = unmask === 'true'
+    if (unmasked && context.actor.role !== 'admin') throw new UserError('forbidden', 'Unmasking needs the admin role.')
+    const place = await requireDlq(context, dlqId)
+    if (!place.copy) throw new UserError('conflict', 'Nobody has scanned this DLQ, so there is nothing to export yet.')
+    const name = nameOf(place.dlq.address)
+    const detail = { source: place.source.name, dlq: name, format, unmasked }
+    await context.change({ action: 'dlq.export', subject: dlqId, detail }, async () => {})
+
+    const policy = unmasked ? { ...place.policy, masker: NO_MASK } : place.policy
+    const { type, head, line } = FORMATS[format]
+    // A download may outlast a call's deadline. It ends when its reader goes.
+    const unhurried = { ...context, signal: new AbortController().signal }
+    async function* pieces(): AsyncGenerator<string> {
+      yield head
+      for await (const hits of findLetters(unhurried, place, query)) {
+        for await (const { chunk, slots, block } of openHits(unhurried, hits.slots.length > 0 ? [hits] : [])) {
+          yield slots.map((slot) => line({ chunk, slot, message: block.message(slot) }, policy)).join('')
+        }
+      }
+    }
+    const response = streamText(pieces(), type)
+    response.headers.set('content-disposition', `attachment; filename="${name.replace(/[^\w.-]/g, '_')}.${format}"`)
+    return response
+  },
+})

@@ -1,0 +1,31 @@
+import { z } from 'zod'
+import { applyEdit } from '../../dead-letters/edit.ts'
+import { policyFor } from '../../dead-letters/policy.ts'
+import { UserError } from '../../errors.ts'
+import { walkArchive } from '../../store/dead-letters-archive.ts'
+import { findDeclared } from '../../store/declarations.ts'
+import { id } from '../dlqs/input.ts'
+import { presentEditable } from '../dlqs/present.ts'
+import { messageDetailView } from '../dlqs/view.ts'
+import { defineService } from '../service.ts'
+import { requireJob } from './present.ts'
+
+const version = messageDetailView.pick({ body: true, headers: true })
+
+export const getJobEdit = defineService({
+  summary: 'The dead letter that a re-drive edits, before and after, with its secrets masked',
+  role: 'operator',
+  input: z.object({ id }),
+  output: z.object({ before: version, after: version }),
+  async run({ store }, input) {
+    const { order } = await requireJob(store.db, input.id)
+    const { value: archived } = await walkArchive(store.db, input.id, 0).next()
+    const [original] = archived?.messages ?? []
+    if (!order.edit || !original) throw new UserError('not-found', 'This job edits nothing.')
+    const policy = policyFor(order.address, (await findDeclared(store, 'source', order.source))?.deadLetters)
+    return {
+      before: presentEditable(original, policy),
+      after: presentEditable(applyEdit(original, order.edit), policy),
+    }
+  },
+})
