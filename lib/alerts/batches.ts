@@ -1,7 +1,7 @@
 import { isPage, type Notice } from './notice.ts'
 import { STORM } from './threads.ts'
 
-export interface Waiting {
+interface Waiting {
   id: number
   notice: Notice
 }

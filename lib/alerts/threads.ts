@@ -17,7 +17,7 @@ export interface Thread {
   acknowledged: { by: string; atMs: number } | null
 }
 
-export interface Told {
+interface Told {
   channel: string
   revision: string
   key: string

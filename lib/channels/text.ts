@@ -36,7 +36,7 @@ export function linkTo({ story: { subject, kind } }: Notice, publicUrl: string):
   return subject.type === 'source' ? `${publicUrl}/sources` : `${publicUrl}/${subject.type}s/${subject.id}`
 }
 
-export function titleOfNotice({ event, story }: Notice): string {
+function titleOfNotice({ event, story }: Notice): string {
   const prefix = PREFIXES[event] ?? (story.severity === 'critical' ? 'Critical' : 'Warning')
   return `${prefix}: ${event === 'resolved' ? story.subject.name : story.title}`
 }
@@ -65,7 +65,7 @@ function clock(atMs: number): string {
   return `${iso.slice(11, 19)} UTC on ${iso.slice(0, 10)}`
 }
 
-export function linksOf(notice: Notice, publicUrl: string): Link[] {
+function linksOf(notice: Notice, publicUrl: string): Link[] {
   const { runbook } = notice.story
   const open = { label: 'Open in Lagwise', url: linkTo(notice, publicUrl) }
   return runbook && notice.event !== 'resolved' ? [open, { label: 'Runbook', url: runbook }] : [open]

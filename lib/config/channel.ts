@@ -17,7 +17,7 @@ function some<Item extends z.ZodType>(item: Item): ReturnType<typeof list<Item>>
 }
 
 /** What stands under each kind's key in a channel. */
-export const channelSettings = {
+const channelSettings = {
   webhook: z.strictObject({
     url,
     secret: z

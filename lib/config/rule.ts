@@ -37,7 +37,7 @@ function isTimeZone(timeZone: string): boolean {
 }
 
 /** One that ends at or before its start runs past midnight, and belongs to the day on which it starts. */
-export const quietWindow = z.strictObject({
+const quietWindow = z.strictObject({
   days: list(weekday).optional(),
   from: clockTime,
   to: clockTime,

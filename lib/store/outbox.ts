@@ -5,7 +5,7 @@ import { fromBody, toBody } from './alert-body.ts'
 import { inGroups, insertRows } from './bulk.ts'
 import type { Db } from './store.ts'
 
-export type DeliveryState = 'queued' | 'retrying' | 'sent' | 'failed'
+type DeliveryState = 'queued' | 'retrying' | 'sent' | 'failed'
 
 /** One message to a channel. */
 export interface Delivery {

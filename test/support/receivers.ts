@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
 import { z } from 'zod'
 
-export interface Received {
+interface Received {
   path: string
   headers: IncomingHttpHeaders
   raw: string
@@ -13,7 +13,7 @@ export interface Received {
   status?: number
 }
 
-export interface Reply {
+interface Reply {
   status: number
   headers?: Record<string, string>
   body?: string
