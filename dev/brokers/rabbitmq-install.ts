@@ -1,3 +1,4 @@
+import { glob, readFile, writeFile } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
 import { cached } from './cache.ts'
 import { findProgram, run } from './processes.ts'
@@ -10,9 +11,18 @@ const REMEDY =
 /** Debian's own scripts. The wrappers that it puts on PATH switch to the system's user and data. */
 const DEBIAN_SCRIPTS = '/usr/lib/rabbitmq/bin'
 
+/** The oldest supported version, which conda-forge does not have. */
+const DEBIAN_VERSION = '3.10'
+const DEBIAN_ERLANG =
+  'base asn1 crypto eldap ftp inets mnesia os-mon parsetools public-key runtime-tools snmp ssl syntax-tools tftp tools xmerl'
+
 /** A PATH that leads to RabbitMQ's scripts and Erlang: conda-forge's build, or the machine's own without micromamba. */
 export async function rabbitmqSearchPath(version: string | undefined): Promise<string> {
   const inherited = process.env.PATH ?? ''
+  if (version === DEBIAN_VERSION) {
+    const root = await cached(`rabbitmq-${version}`, unpackDebianPackages)
+    return [join(root, DEBIAN_SCRIPTS), join(root, 'usr/lib/erlang/bin'), inherited].join(delimiter)
+  }
   if (findProgram('micromamba')) {
     const wanted = version ?? '4'
     const prefix = join(await cached(`rabbitmq-${wanted}`, (directory) => fetchPackage(wanted, directory)), 'env')
@@ -32,6 +42,19 @@ async function fetchPackage(version: string, directory: string): Promise<void> {
   ]).catch((error: Error) => {
     throw unavailable(`micromamba could not fetch version ${version}.\n${error.message}\n`)
   })
+}
+
+/** Unpacks Debian's packages without installing them, which needs no root and starts no service. */
+async function unpackDebianPackages(root: string): Promise<void> {
+  const packages = [`rabbitmq-server=${DEBIAN_VERSION}.*`, ...DEBIAN_ERLANG.split(' ').map((name) => `erlang-${name}`)]
+  const script = 'cd "$0" && apt-get download -qq "$@" && for deb in *.deb; do dpkg -x "$deb" . || exit; done'
+  await run('sh', ['-c', script, root, ...packages]).catch((error: Error) => {
+    throw unavailable(`version ${DEBIAN_VERSION} comes from Debian 12's apt, which failed.\n${error.message}\n`)
+  })
+  for await (const launcher of glob(join(root, 'usr/lib/erlang/{bin,erts-*/bin}/erl'))) {
+    const text = await readFile(launcher, 'utf8')
+    await writeFile(launcher, text.replaceAll(/(?<=[=" ])\/usr\/lib\/erlang/g, join(root, 'usr/lib/erlang')))
+  }
 }
 
 function unavailable(problem: string): BrokerUnavailableError {

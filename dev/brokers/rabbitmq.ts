@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { freePort, isListening, LOOPBACK } from './ports.ts'
@@ -9,7 +10,7 @@ const ERLANG_ON_LOOPBACK = '-kernel inet_dist_use_interface {127,0,0,1}'
 const NO_BUSY_WAITING = '+sbwt none +sbwtdcpu none +sbwtdio none'
 
 export interface RabbitmqOptions {
-  /** A conda version such as '3.13'. The default is the newest 4.x. */
+  /** A conda version such as '3.13', or '3.10' for Debian 12's build. The default is the newest 4.x. */
   version?: string
   /** Lines added to rabbitmq.conf. */
   config?: string
@@ -41,24 +42,70 @@ export interface RabbitmqBroker extends RabbitmqAccess {
   stop(): Promise<void>
 }
 
-type Ports = Record<'amqp' | 'management' | 'epmd' | 'distribution', number>
+type Ports = Record<'amqp' | 'management' | 'distribution', number>
+
+/** How the nodes of one cluster find and admit each other. */
+interface Membership {
+  nodeName: string
+  searchPath: string
+  epmdPort: number
+  cookie: string
+}
+
+export interface RabbitmqCluster {
+  nodes: RabbitmqBroker[]
+  stop(): Promise<void>
+}
 
 /** Starts a throw-away RabbitMQ node, with its management plugin, on free loopback ports. */
 export async function startRabbitmq(options: RabbitmqOptions = {}): Promise<RabbitmqBroker> {
+  const { nodes, stop } = await startRabbitmqCluster(1, options)
+  return { ...(nodes[0] as RabbitmqBroker), stop }
+}
+
+export async function startRabbitmqCluster(size: number, options: RabbitmqOptions = {}): Promise<RabbitmqCluster> {
   const searchPath = await rabbitmqSearchPath(options.version)
+  const shared = { searchPath, epmdPort: await freePort(), cookie: randomUUID() }
+  const temp = makeTempDir('lagwise-epmd-')
+  const env = { ...process.env, PATH: searchPath, ERL_EPMD_ADDRESS: LOOPBACK }
+  // Started here because the one that Erlang would start detaches itself and stays behind.
+  const epmd = startDaemon('epmd', ['-port', String(shared.epmdPort)], join(temp.path, 'epmd.log'), env)
+  const nodes: RabbitmqBroker[] = []
+
+  async function stop(): Promise<void> {
+    await Promise.all(nodes.map((node) => node.stop()))
+    await epmd.end('SIGKILL')
+    await temp.remove()
+  }
+
+  try {
+    await epmd.waitUntil(() => isListening(shared.epmdPort))
+    const seed = 'lagwise@localhost'
+    nodes.push(await startNode(options, { ...shared, nodeName: seed }))
+    const config = `${options.config ?? ''}\ncluster_formation.peer_discovery_backend = classic_config
+cluster_formation.classic_config.nodes.1 = ${seed}`
+    while (nodes.length < size) {
+      nodes.push(await startNode({ ...options, config }, { ...shared, nodeName: `lagwise${nodes.length}@localhost` }))
+    }
+  } catch (error) {
+    await stop()
+    throw error
+  }
+  return { nodes, stop }
+}
+
+async function startNode(options: RabbitmqOptions, membership: Membership): Promise<RabbitmqBroker> {
   const ports: Ports = {
     amqp: await freePort(),
     management: await freePort(),
-    epmd: await freePort(),
     distribution: await freePort(),
   }
   const temp = makeTempDir('lagwise-rabbitmq-')
-  const variables = nodeVariables(temp.path, searchPath, ports)
+  const variables = nodeVariables(temp.path, membership, ports)
   const env = { ...process.env, ...variables }
   await writeNodeFiles(temp.path, ports, variables, options)
+  await writeFile(join(temp.path, '.erlang.cookie'), membership.cookie, { mode: 0o400 })
 
-  // Started here because the one that Erlang would start detaches itself and stays behind.
-  const epmd = startDaemon('epmd', ['-port', String(ports.epmd)], join(temp.path, 'epmd.log'), env)
   let server: Daemon | undefined
 
   async function start(): Promise<void> {
@@ -76,12 +123,10 @@ export async function startRabbitmq(options: RabbitmqOptions = {}): Promise<Rabb
 
   async function stop(): Promise<void> {
     await kill()
-    await epmd.end('SIGKILL')
     await temp.remove()
   }
 
   try {
-    await epmd.waitUntil(() => isListening(ports.epmd))
     await start()
   } catch (error) {
     await stop()
@@ -104,16 +149,16 @@ export function withCtl(address: RabbitmqAddress, ctlCommand: string): RabbitmqA
   }
 }
 
-function nodeVariables(directory: string, searchPath: string, ports: Ports): Record<string, string> {
+function nodeVariables(directory: string, membership: Membership, ports: Ports): Record<string, string> {
   return {
-    PATH: searchPath,
+    PATH: membership.searchPath,
     // Erlang keeps the cookie that admits rabbitmqctl in the home directory.
     HOME: directory,
     LANG: 'C.UTF-8',
     ERL_CRASH_DUMP_SECONDS: '0',
     ERL_EPMD_ADDRESS: LOOPBACK,
-    ERL_EPMD_PORT: String(ports.epmd),
-    RABBITMQ_NODENAME: 'lagwise@localhost',
+    ERL_EPMD_PORT: String(membership.epmdPort),
+    RABBITMQ_NODENAME: membership.nodeName,
     RABBITMQ_DIST_PORT: String(ports.distribution),
     RABBITMQ_CONF_ENV_FILE: join(directory, 'rabbitmq-env.conf'),
     RABBITMQ_CONFIG_FILE: join(directory, 'rabbitmq.conf'),

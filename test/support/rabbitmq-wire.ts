@@ -64,3 +64,26 @@ export async function wireClient({ amqpUrl, username, password }: RabbitmqAddres
     },
   }
 }
+
+/** A stream-protocol consumer that starts at the first message, and reads one chunk for each credit it is given. */
+export async function streamReader(port: number, vhost: string, stream: string) {
+  const socket = connect(port, '127.0.0.1').on('error', () => {})
+  onTestFinished(() => void socket.destroy())
+  const chunks = on(socket, 'data', { close: ['close'] })
+  const text = (value: string) => bytes(uint(Buffer.byteLength(value), 2), value)
+  const send = (key: string, ...fields: Buffer[]) => socket.write(long(bytes(hex(`${key} 0001`), ...fields)))
+  let received = Buffer.alloc(0)
+
+  async function call(key: string, awaited: string, ...fields: Buffer[]) {
+    send(key, uint(1, 4), ...fields)
+    while (!received.includes(hex(awaited))) received = bytes(received, (await chunks.next()).value[0])
+  }
+
+  await call('0011', '8011 0001', uint(0, 4))
+  await call('0012', '8012 0001')
+  await call('0013', '0014 0001', text('PLAIN'), long('\0guest\0guest'))
+  send('0014', uint(1_048_576, 4), uint(0, 4))
+  await call('0015', '8015 0001', text(vhost))
+  await call('0007', '8007 0001', hex('01'), text(stream), hex('0001 0001'), uint(0, 4))
+  return { credit: (count: number) => send('0009', hex('01'), uint(count, 2)) }
+}

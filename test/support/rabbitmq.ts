@@ -8,7 +8,7 @@ import { createVhost, rabbitmq, uniqueName } from './brokers.ts'
 
 export const QUORUM = { 'x-queue-type': 'quorum' }
 export const NEVER = new AbortController().signal
-/** Makes a private broker's figures show in under a second instead of five to ten. */
+/** Makes a private broker's figures show sooner. */
 export const QUICK_STATISTICS = 'collect_statistics_interval = 500'
 
 export function eventually<Value>(check: () => Value | Promise<Value>, timeout = 60_000) {

@@ -30,6 +30,8 @@ export function streamSample(row: QueueRow, readers: StreamReader[], atMs: numbe
       'connected stream-protocol consumer, through the plugin rabbitmq_stream_management.'
     return unreadable(atMs, reason, row.consumers ?? null)
   }
+  // A reader that joined at the end shows offset 0 until its first message.
+  const placed = slowest.offset + slowest.offset_lag > 0
   return {
     kind: 'queue',
     atMs,
@@ -38,7 +40,7 @@ export function streamSample(row: QueueRow, readers: StreamReader[], atMs: numbe
     stream: true,
     ready: slowest.offset_lag,
     unacked: 0,
-    published: slowest.offset + slowest.offset_lag,
-    completed: slowest.offset,
+    published: placed ? slowest.offset + slowest.offset_lag : null,
+    completed: placed ? slowest.offset : null,
   }
 }
