@@ -39,10 +39,15 @@ export interface ExplainedProps {
 /** Text that explains itself on hover, focus and tap. */
 export function Explained({ tip, term, className, children }: ExplainedProps): ReactNode {
   const [open, setOpen] = useState(false)
+  // Radix also closes a tooltip on a scroll, such as the one that tabbing to it causes.
+  const [focused, setFocused] = useState(false)
   return (
-    <Radix.Root open={open} onOpenChange={setOpen}>
+    <Radix.Root open={open || focused} onOpenChange={setOpen}>
       <Radix.Trigger
         type="button"
+        onFocus={({ target }) => setFocused(target.matches(':focus-visible'))}
+        onBlur={() => setFocused(false)}
+        onKeyDown={({ key }) => key === 'Escape' && setFocused(false)}
         onClick={(event) => {
           // Radix closes a tooltip on a click, and a touch screen has nothing else to open it with.
           event.preventDefault()

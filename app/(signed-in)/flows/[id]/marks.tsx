@@ -1,6 +1,6 @@
 'use client'
 
-import { type ReactNode, use } from 'react'
+import { type ReactNode, use, useMemo } from 'react'
 import { usePlotArea, useXAxisScale } from 'recharts'
 import { AbsoluteTime } from '@/app/components/time.tsx'
 import { RefreshMs, useRoute } from '@/app/data/live.ts'
@@ -44,24 +44,26 @@ export function useMarks(flow: FlowDetailView, range: Range, fromMs: number, toM
     { everyMs, enabled: useMay('operator') && dlqId !== undefined },
   ).data
 
-  const marks: Mark[] = []
-  for (const { id, severity, firedAt, resolvedAt, title } of alerts?.items ?? []) {
-    if (!firedAt) continue
-    const untilMs = Math.min(toMs, resolvedAt ? Date.parse(resolvedAt) : toMs)
-    marks.push({ id, kind: severity, atMs: Math.max(fromMs, Date.parse(firedAt)), untilMs, note: title })
-  }
-  for (const { at, kind, summary } of changes?.changes ?? []) {
-    marks.push({ id: kind + at, kind, atMs: Date.parse(at), note: summary })
-  }
-  for (const { id, kind, startedAt, counts, createdBy } of jobs?.items ?? []) {
-    if (kind !== 'redrive' || !startedAt) continue
-    const note = `${createdBy} began to re-drive ${formatCount(counts.total, 'dead letter')}`
-    marks.push({ id, kind, atMs: Date.parse(startedAt), note })
-  }
-  return {
-    marks: marks.filter(({ atMs, untilMs = atMs }) => atMs >= fromMs && atMs <= untilMs && untilMs <= toMs),
-    changesSince: changes?.since ?? null,
-  }
+  return useMemo(() => {
+    const marks: Mark[] = []
+    for (const { id, severity, firedAt, resolvedAt, title } of alerts?.items ?? []) {
+      if (!firedAt) continue
+      const untilMs = Math.min(toMs, resolvedAt ? Date.parse(resolvedAt) : toMs)
+      marks.push({ id, kind: severity, atMs: Math.max(fromMs, Date.parse(firedAt)), untilMs, note: title })
+    }
+    for (const { at, kind, summary } of changes?.changes ?? []) {
+      marks.push({ id: kind + at, kind, atMs: Date.parse(at), note: summary })
+    }
+    for (const { id, kind, startedAt, counts, createdBy } of jobs?.items ?? []) {
+      if (kind !== 'redrive' || !startedAt) continue
+      const note = `${createdBy} began to re-drive ${formatCount(counts.total, 'dead letter')}`
+      marks.push({ id, kind, atMs: Date.parse(startedAt), note })
+    }
+    return {
+      marks: marks.filter(({ atMs, untilMs = atMs }) => atMs >= fromMs && atMs <= untilMs && untilMs <= toMs),
+      changesSince: changes?.since ?? null,
+    }
+  }, [alerts, changes, jobs, fromMs, toMs])
 }
 
 /** Alerts are drawn as a bar along the top, where several at once do not drown the line. */

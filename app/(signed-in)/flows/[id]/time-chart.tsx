@@ -1,6 +1,6 @@
 'use client'
 
-import { type ReactNode, useState } from 'react'
+import { memo, type ReactNode, useState } from 'react'
 import {
   Area,
   CartesianGrid,
@@ -35,22 +35,27 @@ export interface Series {
   look: 'area' | 'line' | 'broad' | 'dashed'
 }
 
-export interface TimeChartProps {
-  title: string
+/** What every chart on the page has in common. */
+export interface SharedAxis {
   rows: ChartRow[]
-  series: Series[]
   fromMs: number
   toMs: number
+  marks: Mark[]
+  onZoom(fromMs: number, toMs: number): void
+}
+
+export interface TimeChartProps extends SharedAxis {
+  title: string
+  series: Series[]
   ticks: number[]
   format(value: number): string
   formatTick?(value: number): string
   height: number
-  marks: Mark[]
-  onZoom(fromMs: number, toMs: number): void
-  /** Reference lines and marks. */
+  /** Reference lines. */
   children?: ReactNode
 }
 
+const MARGIN = { top: 16, right: 8, bottom: 0, left: 0 }
 const TICK = { fill: 'var(--faint)', fontSize: 11 }
 
 /** The cursor follows the moment, not the index, as charts differ in how far ahead they reach. */
@@ -90,7 +95,7 @@ export function TimeChart(props: TimeChartProps): ReactNode {
           aria-label={`${title} over time. The arrow keys step through it`}
           syncId="flow"
           syncMethod={sameMoment}
-          margin={{ top: 16, right: 8, bottom: 0, left: 0 }}
+          margin={MARGIN}
           style={{ cursor: 'crosshair' }}
           onMouseDown={({ activeLabel }) => activeLabel && setDrag([Number(activeLabel), Number(activeLabel)])}
           onMouseMove={({ activeLabel }) => activeLabel && setDrag((held) => held && [held[0], Number(activeLabel)])}
@@ -130,7 +135,7 @@ export function TimeChart(props: TimeChartProps): ReactNode {
           <MarkShapes marks={props.marks} />
           {children}
           {drag && <ReferenceArea x1={drag[0]} x2={drag[1]} fill="var(--accent)" fillOpacity={0.15} />}
-          {rows.every(({ values }) => Object.values(values).every((span) => span === null)) && <NothingKnown />}
+          {rows.every(({ values }) => series.every(({ key }) => !values[key])) && <NothingKnown />}
           <Tooltip
             isAnimationActive={false}
             filterNull={false}
@@ -146,7 +151,7 @@ export function TimeChart(props: TimeChartProps): ReactNode {
   )
 }
 
-function SeriesShapes({ series: { key, color, look } }: { series: Series }): ReactNode {
+const SeriesShapes = memo(function SeriesShapes({ series: { key, color, look } }: { series: Series }): ReactNode {
   const value = ({ values }: ChartRow): number | null => values[key]?.value ?? null
   const band = ({ values }: ChartRow): [number, number] | null => {
     const span = values[key]
@@ -170,14 +175,14 @@ function SeriesShapes({ series: { key, color, look } }: { series: Series }): Rea
       />
     </>
   )
-}
+})
 
 function NothingKnown(): ReactNode {
   const area = usePlotArea()
   return (
     area && (
       <text x={area.x + area.width / 2} y={area.y + area.height * 0.4} textAnchor="middle" fill="var(--faint)">
-        Nothing is known of this range
+        Unknown throughout this range
       </text>
     )
   )

@@ -2,32 +2,21 @@
 
 import { clsx } from 'clsx'
 import { useQueryStates } from 'nuqs'
-import { type ReactNode, use, useMemo } from 'react'
+import { type ReactNode, use, useCallback, useMemo } from 'react'
 import { Card } from '@/app/components/card.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { RefreshMs, useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { useZone } from '@/app/data/zone.tsx'
 import { ApiError } from '@/lib/api/client.ts'
-import { formatCount, formatRate } from '@/lib/lag/words.ts'
 import type { FlowDetailView } from '@/lib/services/flows/view.ts'
-import { valueTicks } from './axes.ts'
-import { pastRows, peakOf } from './chart-rows.ts'
+import { pastRows } from './chart-rows.ts'
 import { MarkLegend, useMarks } from './marks.tsx'
 import { rangeQuery } from './query.ts'
 import { fixedRange, RangePicker } from './range-picker.tsx'
-import { type Series, TimeChart } from './time-chart.tsx'
+import { VolumeCharts } from './volume-charts.tsx'
 import { WaitingChart } from './waiting-chart.tsx'
 import { useWhatIf, WhatIfPanel } from './what-if.tsx'
-
-const RATES: Series[] = [
-  { key: 'arrivals', label: 'Arrivals', color: 'var(--series-2)', look: 'broad' },
-  { key: 'drain', label: 'Drain', color: 'var(--series-1)', look: 'line' },
-]
-
-const BACKLOG: Series[] = [{ key: 'backlog', label: 'Backlog', color: 'var(--series-1)', look: 'area' }]
-
-const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
 
 export function Timeline({ flow, seed }: { flow: FlowDetailView; seed: Seed<'GET /flows/{id}/history'> }): ReactNode {
   const zone = useZone()
@@ -47,15 +36,14 @@ export function Timeline({ flow, seed }: { flow: FlowDetailView; seed: Seed<'GET
   const { reading } = flow
   const [fromMs, toMs] = [Date.parse(history.data.from), Date.parse(history.data.to)]
   const marks = useMarks(flow, range, fromMs, toMs)
-  const shared = {
-    rows,
-    fromMs,
-    toMs,
-    marks: marks.marks,
-    onZoom(startMs: number, endMs: number): void {
+  const onZoom = useCallback(
+    (startMs: number, endMs: number): void => {
       if (startMs < toMs) void setRange(fixedRange(startMs, Math.min(endMs, toMs)))
     },
-  }
+    [toMs, setRange],
+  )
+  // Drawing is what this page spends its time on, so these keep their identity until their data changes.
+  const shared = { rows, fromMs, toMs, marks: marks.marks, onZoom }
   const badRange = history.error instanceof ApiError && history.error.problem.code === 'invalid'
   const shown = live
     ? 'Live'
@@ -73,24 +61,7 @@ export function Timeline({ flow, seed }: { flow: FlowDetailView; seed: Seed<'GET
             <WaitingChart {...shared} reading={reading} live={live} whatIf={whatIf.given} />
             <MarkLegend {...marks} />
           </div>
-          <TimeChart
-            {...shared}
-            title="Arrivals against drain"
-            height={160}
-            series={RATES}
-            ticks={valueTicks(peakOf(rows, 'arrivals', 'drain'), 'amount')}
-            format={formatRate}
-            formatTick={(value) => `${COMPACT.format(value)}/s`}
-          />
-          <TimeChart
-            {...shared}
-            title="Backlog"
-            height={160}
-            series={BACKLOG}
-            ticks={valueTicks(peakOf(rows, 'backlog'), 'amount')}
-            format={formatCount}
-            formatTick={COMPACT.format}
-          />
+          <VolumeCharts {...shared} />
         </div>
       </Card>
       <WhatIfPanel reading={reading} whatIf={whatIf} />

@@ -1,6 +1,6 @@
 'use client'
 
-import type { ReactNode } from 'react'
+import { memo, type ReactNode } from 'react'
 import { ReferenceDot, ReferenceLine } from 'recharts'
 import type { WhatIf } from '@/lib/lag/capacity.ts'
 import { valueOrNull } from '@/lib/lag/figure.ts'
@@ -9,7 +9,7 @@ import type { Reading } from '@/lib/lag/reading.ts'
 import { formatSeconds } from '@/lib/lag/words.ts'
 import { valueTicks } from './axes.ts'
 import { peakOf, withProjections } from './chart-rows.ts'
-import { type Series, TimeChart, type TimeChartProps } from './time-chart.tsx'
+import { type Series, type SharedAxis, TimeChart } from './time-chart.tsx'
 
 const SERIES: Series[] = [
   { key: 'waiting', label: 'Waiting', color: 'var(--series-1)', look: 'area' },
@@ -17,20 +17,28 @@ const SERIES: Series[] = [
   { key: 'whatIf', label: 'What if', color: 'var(--series-3)', look: 'dashed' },
 ]
 
-export interface WaitingChartProps extends Pick<TimeChartProps, 'rows' | 'fromMs' | 'toMs' | 'marks' | 'onZoom'> {
+/** Present arrivals and capacity say nothing about next week. */
+const FURTHEST_SECONDS = 12 * 3600
+
+export interface WaitingChartProps extends SharedAxis {
   reading: Reading
   /** Whether the range ends at the present, and so has a future to draw. */
   live: boolean
   whatIf: WhatIf | null
 }
 
-export function WaitingChart({ reading, live, whatIf, ...chart }: WaitingChartProps): ReactNode {
+export const WaitingChart = memo(function WaitingChart({
+  reading,
+  live,
+  whatIf,
+  ...chart
+}: WaitingChartProps): ReactNode {
   const { atMs, slaSeconds } = reading
   const breachInSeconds = valueOrNull(reading.figures.breachInSeconds)
   const spanSeconds = (chart.toMs - chart.fromMs) / 1000
   // Two fixed choices, so that the axis does not stretch and shrink with each new forecast.
   const breachFarOff = breachInSeconds !== null && breachInSeconds > spanSeconds * 0.45 && breachInSeconds < spanSeconds
-  const horizonSeconds = breachFarOff ? spanSeconds : spanSeconds / 2
+  const horizonSeconds = Math.min(FURTHEST_SECONDS, breachFarOff ? spanSeconds : spanSeconds / 2)
   const lines = {
     projected: live ? project(reading, { horizonSeconds }) : [],
     whatIf: live && whatIf ? project(reading, { ...whatIf, horizonSeconds }) : [],
@@ -97,4 +105,4 @@ export function WaitingChart({ reading, live, whatIf, ...chart }: WaitingChartPr
       )}
     </TimeChart>
   )
-}
+})

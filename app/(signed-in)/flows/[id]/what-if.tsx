@@ -1,7 +1,7 @@
 'use client'
 
 import { type SetValues, useQueryStates } from 'nuqs'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useMemo, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { Card } from '@/app/components/card.tsx'
 import { Input } from '@/app/components/form.tsx'
@@ -21,12 +21,15 @@ export interface WhatIfState {
 
 export function useWhatIf(): WhatIfState {
   const [{ consumers, arrivals, processingMs }, set] = useQueryStates(whatIfQuery)
-  const given = {
-    consumers: consumers === null ? undefined : Math.ceil(consumers),
-    arrivalsFactor: arrivals ?? undefined,
-    processingMs: processingMs ?? undefined,
-  }
-  return { given: consumers || arrivals || processingMs ? given : null, set }
+  const given = useMemo((): WhatIf | null => {
+    if (!consumers && !arrivals && !processingMs) return null
+    return {
+      consumers: consumers === null ? undefined : Math.ceil(consumers),
+      arrivalsFactor: arrivals ?? undefined,
+      processingMs: processingMs ?? undefined,
+    }
+  }, [consumers, arrivals, processingMs])
+  return { given, set }
 }
 
 export function WhatIfPanel({ reading, whatIf: { given, set } }: { reading: Reading; whatIf: WhatIfState }): ReactNode {
