@@ -5,7 +5,7 @@ import { kafkaClassPath } from './kafka-install.ts'
 import { freePort, isListening, LOOPBACK } from './ports.ts'
 import { type Daemon, makeTempDir, run, startDaemon } from './processes.ts'
 
-const DEFAULT_VERSION = '4.4.0'
+export const DEFAULT_VERSION = '4.4.0'
 
 /** One collector thread and only the quick compiler: a little peak speed traded for a fast, light start. */
 const LIGHT_JVM = ['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData']
