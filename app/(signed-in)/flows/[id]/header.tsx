@@ -10,6 +10,7 @@ import { RelativeTime } from '@/app/components/time.tsx'
 import { useMay } from '@/app/data/summary.ts'
 import { formatSeconds } from '@/lib/lag/words.ts'
 import type { FlowDetailView } from '@/lib/services/flows/view.ts'
+import { AutoscaleButton } from './autoscale.tsx'
 import { RetireButton } from './retire.tsx'
 
 function newRuleHref({ source, group, topic, vhost, queue }: FlowDetailView): string {
@@ -50,6 +51,7 @@ export function FlowHeader({ flow }: { flow: FlowDetailView }): ReactNode {
         operator && (
           <>
             <RetireButton flow={flow} />
+            <AutoscaleButton flow={flow} />
             <ButtonLink
               href={newRuleHref(flow)}
               prefetch={false}
