@@ -89,7 +89,10 @@ function createReplayer(slaSeconds: number | null): (line: string) => Replayed {
         `${time} comes after ${state.time} in flow ${JSON.stringify(flow)}; sort the file by time`,
       )
     }
-    const reading = read(state.memory, flow, sample, { ...policy, slaSeconds: slaSeconds ?? policy?.slaSeconds ?? null })
+    const reading = read(state.memory, flow, sample, {
+      ...policy,
+      slaSeconds: slaSeconds ?? policy?.slaSeconds ?? null,
+    })
     state.alerts = stepFlowAlerts(state.alerts, reading, {}).filter((alert) => alert.state !== 'resolved')
     state.atMs = sample.atMs
     state.time = time

@@ -28,12 +28,18 @@ export function size(curve: Curve): number {
   return curve.points.length >> 1
 }
 
+/** NaN where there is no such point. */
 export function timeOf(curve: Curve, index: number): number {
-  return curve.points[2 * index] ?? Number.NaN
+  return numberAt(curve.points, 2 * index)
 }
 
 export function countOf(curve: Curve, index: number): number {
-  return curve.points[2 * index + 1] ?? Number.NaN
+  return numberAt(curve.points, 2 * index + 1)
+}
+
+/** A single read out of range would make V8 take its slow path for every later one. */
+function numberAt(points: number[], at: number): number {
+  return at >= 0 && at < points.length ? (points[at] as number) : Number.NaN
 }
 
 /** Flows that share a log each report its end, so a report that is not news is ignored. */
@@ -60,11 +66,17 @@ function fallBack(curve: Curve, count: number): void {
 /** The first point whose time (field 0) or count (field 1) exceeds `value`; the size if there is none. */
 function firstAbove(curve: Curve, field: 0 | 1, value: number): number {
   const { points } = curve
-  let low = 0
   let high = points.length >> 1
+  // Nearly every search is for something recent, so it works back from the end in growing strides.
+  let low = high - 1
+  for (let stride = 2; low > 0 && numberAt(points, 2 * low + field) > value; stride *= 4) {
+    high = low
+    low -= stride
+  }
+  low = Math.max(low, 0)
   while (low < high) {
     const middle = (low + high) >> 1
-    if ((points[2 * middle + field] ?? Infinity) > value) high = middle
+    if (numberAt(points, 2 * middle + field) > value) high = middle
     else low = middle + 1
   }
   return low

@@ -1,9 +1,10 @@
 import { diagnose, statusOf } from './diagnose.ts'
 import { known, unknown } from './figure.ts'
-import { figuresOf, perConsumerFigure, rangeUntil, unknownFigures, waitingFigure } from './figures.ts'
+import { figuresOf, perConsumerFigure, unknownFigures, waitingFigure } from './figures.ts'
 import { type LaneForecast, listQueued } from './lane-forecast.ts'
 import { type Flow, type Memory, recall, timeOfSample } from './memory.ts'
 import { keepPace, type Pace } from './pace.ts'
+import { secondsUntilWait } from './queued.ts'
 import type { FlowPolicy, Outlook, Reading, Trend } from './reading.ts'
 import { judgeRisks } from './risk.ts'
 import type { QueueSample, Sample } from './sample.ts'
@@ -81,7 +82,7 @@ function conclude(flow: Flow, survey: Survey, sample: Sample, policy: FlowPolicy
   judgeRisks(survey, sample.consumers, pace)
   const load = measureLoad(survey, sample)
   learn(story, survey, load, sample, policy, pace)
-  const perConsumer = perConsumerFigure(story, load, policy)
+  const perConsumer = perConsumerFigure(story, survey, load, policy)
   const figures = figuresOf(survey, load, perConsumer, sample.kind === 'queue', pace)
   const signals = signalsOf(story, survey, sample, figures.lossInSeconds, pace)
   const worst = worstLane(survey.forecasts)
@@ -154,7 +155,7 @@ function outlookOf(survey: Survey, sample: Sample, pace: Pace): Outlook | undefi
   let firstBreach = Infinity
   for (const lane of survey.forecasts) {
     if (!lane.stopped && !(lane.throughput && lane.material)) continue
-    const [breach] = rangeUntil(lane, pace.sla ?? Infinity)
+    const breach = pace.sla === null ? Infinity : secondsUntilWait(lane.line, pace.sla)
     if (first && (breach > firstBreach || (breach === firstBreach && lane.waiting <= first.waiting))) continue
     first = lane
     firstBreach = breach

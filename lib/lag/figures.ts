@@ -53,8 +53,11 @@ export function figuresOf(survey: Survey, load: Load, perConsumer: Figure, isQue
   }
 }
 
-export function perConsumerFigure(story: Story, load: Load, policy: FlowPolicy): Figure {
-  const { perConsumer, perConsumerMeasured } = story
+export function perConsumerFigure(story: Story, survey: Survey, load: Load, policy: FlowPolicy): Figure {
+  const { perConsumerMeasured } = story
+  // Consumers that are keeping up can take their arrivals, even when the drain lags those by a commit.
+  const keptUpWith = survey.forecasts.length === 0 ? Math.min(survey.arrivals, 1.25 * survey.drain) || 0 : 0
+  const perConsumer = Math.max(story.perConsumer, keptUpWith / (load.working || 1))
   const busy = load.busy.length > 0 && load.capacity > 0
   if (policy.processingMs && !(busy && perConsumerMeasured)) return known(1000 / policy.processingMs, 'declared')
   if (perConsumer === 0) return NO_TRAFFIC
@@ -116,12 +119,13 @@ function rangeOf(lane: LaneForecast, timeAt: (capacity: number) => number): Rang
   const { throughput, line } = lane
   const value = timeAt(line.capacityPerSecond)
   if (lane.stopped) return [value, value, value]
-  const ends = [timeAt(throughput?.low ?? line.capacityPerSecond), timeAt(throughput?.high ?? Number.MAX_VALUE)]
-  return [value, Math.min(value, ...ends), Math.max(value, ...ends)]
+  const slow = timeAt(throughput?.low ?? line.capacityPerSecond)
+  const fast = timeAt(throughput?.high ?? Number.MAX_VALUE)
+  return [value, Math.min(value, slow, fast), Math.max(value, slow, fast)]
 }
 
-function widest(pick: (...values: number[]) => number, ranges: Range[]): Range {
-  return ranges.reduce((a, b) => [pick(a[0], b[0]), pick(a[1], b[1]), pick(a[2], b[2])])
+function widest(pick: (a: number, b: number) => number, first: Range, ranges: Range[]): Range {
+  return ranges.reduce((a, b) => [pick(a[0], b[0]), pick(a[1], b[1]), pick(a[2], b[2])], first)
 }
 
 function forecastFigure([value, low, high]: Range, otherwise: Figure): Figure {
@@ -137,7 +141,7 @@ function projectedDelay({ forecasts, calmDelay }: Survey): Figure {
   if (forecasts.some((lane) => lane.stopped)) return STOPPED
   if (forecasts.some((lane) => lane.line.capacityPerSecond === 0)) return UNMEASURED
   const ranges = forecasts.map((lane) => rangeOf(lane, (capacity) => lane.backlog / capacity))
-  return forecastFigure(widest(Math.max, [[calmDelay, 0, calmDelay], ...ranges]), STOPPED)
+  return forecastFigure(widest(Math.max, [calmDelay, 0, calmDelay], ranges), STOPPED)
 }
 
 function catchUp({ forecasts }: Survey): Figure {
@@ -147,11 +151,11 @@ function catchUp({ forecasts }: Survey): Figure {
   const ranges = forecasts
     .filter((lane) => lane.material)
     .map((lane) => rangeOf(lane, (capacity) => lane.backlog / Math.max(capacity - lane.line.arrivalsPerSecond, 0)))
-  return forecastFigure(widest(Math.max, [[0, 0, 0], ...ranges]), NOT_GAINING)
+  return forecastFigure(widest(Math.max, [0, 0, 0], ranges), NOT_GAINING)
 }
 
 /** How long until a message in this lane has waited `limit`. */
-export function rangeUntil(lane: LaneForecast, limit: number): Range {
+function rangeUntil(lane: LaneForecast, limit: number): Range {
   const range = rangeOf(lane, (capacityPerSecond) => secondsUntilWait({ ...lane.line, capacityPerSecond }, limit))
   return lane.atLeast ? [range[0], 0, range[2]] : range
 }
@@ -159,7 +163,7 @@ export function rangeUntil(lane: LaneForecast, limit: number): Range {
 function timeUntilWait(forecasts: LaneForecast[], limit: number): Figure {
   const measured = forecasts.filter((lane) => lane.stopped || (lane.throughput && lane.material))
   const ranges = measured.map((lane) => rangeUntil(lane, limit))
-  const range = widest(Math.min, [[Infinity, Infinity, Infinity], ...ranges])
+  const range = widest(Math.min, [Infinity, Infinity, Infinity], ranges)
   if (range[0] < Infinity) return forecastFigure(range, KEEPING_UP)
   if (forecasts.some(isUnmeasured)) return UNMEASURED
   return forecasts.some((lane) => lane.atLeast && lane.material) ? TOO_OLD : KEEPING_UP

@@ -13,6 +13,8 @@ export interface LaneFacts {
   curve: Curve
   backlog: number
   waiting: number
+  /** What waiting is sure to be, however the arrivals fell between the points of the history. */
+  surelyWaiting: number
   /** The oldest message arrived before the history began, so `waiting` is only a lower bound. */
   atLeast: boolean
 }
@@ -38,7 +40,7 @@ export interface LaneForecast extends LaneFacts {
 
 /** Traffic that has lasted this many SLAs is no longer taken for a spike. */
 const LASTING_SLAS = 3
-const MOST_POINTS_READ = 256
+const MOST_POINTS_READ = 128
 
 export function forecastLane(facts: LaneFacts, pace: Pace): LaneForecast {
   const { lane, curve, waiting } = facts
@@ -47,7 +49,6 @@ export function forecastLane(facts: LaneFacts, pace: Pace): LaneForecast {
   const throughput = lane.spell && measureThroughput(lane.spell, pace)
   const capacity = stopped ? 0 : (throughput?.value ?? Math.max(lane.capacity, meterRate(lane) || 0))
   const arrivals = ongoingArrivals(curve, pace)
-  const lasting = rateOver(curve, pace.now - pace.hold, LASTING_SLAS * pace.scale, curve.polledSince) || 0
   const line: Line = {
     queued: stopped ? oldestOnly(facts) : listQueued(facts, pace),
     done: capacity * Math.min(stillSeconds, commitInterval(lane, pace)),
@@ -62,14 +63,18 @@ export function forecastLane(facts: LaneFacts, pace: Pace): LaneForecast {
     curve,
     backlog: facts.backlog,
     waiting,
+    surelyWaiting: facts.surelyWaiting,
     atLeast: facts.atLeast,
     stillSeconds,
     stopped,
     throughput,
     line,
-    lastingArrivals: Math.min(arrivals, lasting),
+    lastingArrivals: Math.min(arrivals, longRunArrivals(curve, pace)),
     likelyWaiting,
-    material: stopped || delay > Math.max(pace.poll + pace.stale / 2, 0.05 * Math.min(pace.scale, 600)),
+    material:
+      stopped ||
+      (capacity === 0 && lane.spell !== null) ||
+      delay > Math.max(pace.poll + pace.stale / 2, 0.05 * Math.min(pace.scale, 600)),
     risk: 'clear',
     trend: 'unknown',
   }
@@ -96,9 +101,22 @@ function ongoingArrivals(curve: Curve, pace: Pace): number {
   const since = pace.watchedSince - pace.hold
   const third = pace.window / 3
   const mean = rateOver(curve, until, pace.window, since) || 0
-  const [a, b, c] = [0, 1, 2].map((back) => rateOver(curve, until - back * third, third, since))
-  const median = Math.max(Math.min(a ?? 0, b ?? 0), Math.min(Math.max(a ?? 0, b ?? 0), c ?? 0))
+  const a = rateOver(curve, until, third, since)
+  const b = rateOver(curve, until - third, third, since)
+  const c = rateOver(curve, until - 2 * third, third, since)
+  const median = Math.max(Math.min(a, b), Math.min(Math.max(a, b), c))
   return median < mean / 1.5 && mean * pace.window > 30 ? median : mean
+}
+
+/** Time before the history began counts at the first rate seen, or an early spike would pass for the usual traffic. */
+function longRunArrivals(curve: Curve, pace: Pace): number {
+  const until = pace.now - pace.hold
+  const span = LASTING_SLAS * pace.scale
+  const began = Math.max(curve.polledSince, timeOf(curve, 0))
+  const seen = rateOver(curve, until, span, began) || 0
+  const unseenShare = 1 - (until - began) / span
+  if (unseenShare <= 0) return seen
+  return seen + ((rateOver(curve, began + pace.window, pace.window, began) || 0) - seen) * Math.min(unseenShare, 1)
 }
 
 function oldestOnly(facts: LaneFacts): Queued[] {

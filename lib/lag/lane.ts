@@ -41,7 +41,7 @@ export interface Stuck {
 
 export const FIRST_SIGHT = 0
 const EMPTY = 1
-const COMMIT = 2
+export const COMMIT = 2
 /** The rarest commits in common use: a Flink checkpoint, or a generous auto-commit. */
 const SLOW_COMMIT_SECONDS = 60
 
@@ -173,9 +173,10 @@ function noteNap(lane: Lane, seconds: number, pace: Pace): void {
 }
 
 export function commitInterval(lane: Lane, pace: Pace): number {
-  // Until it is learnt, the longest interval with which the SLA could still be watched.
-  if (lane.commitSeconds === 0)
-    return Math.max(pace.poll, pace.stale / 2, Math.min(SLOW_COMMIT_SECONDS, pace.scale / 4))
+  if (lane.commitSeconds === 0) {
+    // A queue's counters move at each refresh. For a group, assume the longest interval that the SLA could bear.
+    return Math.max(pace.poll, pace.stale / 2 || Math.min(SLOW_COMMIT_SECONDS, pace.scale / 4))
+  }
   // Commits much rarer than that could hide a breach, so they earn no more benefit of the doubt.
   return Math.min(lane.commitSeconds, Math.max(SLOW_COMMIT_SECONDS + pace.poll, (pace.sla ?? Infinity) / 2))
 }

@@ -1,3 +1,4 @@
+import type { Counters } from './counters.ts'
 import { type Curve, createCurve } from './curve.ts'
 import type { Lane } from './lane.ts'
 import { createMeter, type Meter } from './meter.ts'
@@ -50,6 +51,10 @@ export interface Story extends Rhythm {
   lastWaiting: number
   atRisk: boolean
   hadConsumers: boolean
+  /** When it was last seen with no consumer. */
+  emptyAt: number | null
+  /** The commits that were past the end of their partitions at the last poll. */
+  beyondEnd: Record<number, number> | null
   reset: { at: number; how: Reset; partition: number; messages: number } | null
   loss: { at: number; messages: number; cause: 'retention' | 'TTL' | 'length limit' } | null
   rebalances: { times: number[]; membership: number; unsettled: boolean } | null
@@ -63,22 +68,6 @@ export type Reset = 'rewound' | 'skipped' | 'expired' | 'beyond-end'
 /** The recent rate of a running total. */
 export interface Tally extends Meter {
   total: number
-}
-
-/** A queue's counters, turned into positions like a partition's. */
-export interface Counters {
-  depth: number
-  published: number | null
-  completed: number | null
-  changedAt: number
-  arrived: number
-  left: number
-  /** Published, less completed, less the change in depth: exits or arrivals that no counter shows, or mere staleness. */
-  unexplained: number
-  /** Recent movement of the counters, which bounds how much staleness can explain. */
-  traffic: Meter
-  /** Exits that were not acknowledged. */
-  dropped: Meter
 }
 
 export function createMemory(): Memory {
@@ -149,6 +138,8 @@ function createStory(now: number): Story {
     lastWaiting: 0,
     atRisk: false,
     hadConsumers: false,
+    emptyAt: null,
+    beyondEnd: null,
     reset: null,
     loss: null,
     rebalances: null,

@@ -12,15 +12,27 @@ export interface Recorded {
 export class RecordingError extends Error {}
 
 export function printLine({ flow, sample, policy }: Recorded): string {
-  const { kind, atMs, consumers, problem, ...rest } = sample
+  const { kind: _, atMs, consumers, problem, ...rest } = sample
   const head = { time: new Date(atMs).toISOString(), flow, consumers, problem, ...policy }
-  const line = kind === 'log' ? { ...head, ...rest } : { ...head, queue: rest }
-  return JSON.stringify(line, (_, value) => (typeof value === 'bigint' ? String(value) : value))
+  const line =
+    sample.kind === 'log'
+      ? { ...head, ...rest, logId: sample.logId === flow ? undefined : sample.logId }
+      : { ...head, queue: rest }
+  return JSON.stringify(line, (_key, value) => (typeof value === 'bigint' ? String(value) : value))
 }
 
 /** Throws a `RecordingError` that names the field at fault. `time` is given back as it was written. */
 export function parseLine(text: string): Recorded & { time: string } {
-  const line = fields(parseJson(text), 'The line')
+  try {
+    return recorded(JSON.parse(text))
+  } catch {
+    // An offset with more digits than a double holds is refused by the quick parse, and kept by this one.
+    return recorded(parseExactly(text))
+  }
+}
+
+function recorded(value: unknown): Recorded & { time: string } {
+  const line = fields(value, 'The line')
   const { time, flow } = line
   if (typeof flow !== 'string' || flow === '') throw mistake('flow', 'a name', flow)
   if (typeof time !== 'string') throw mistake('time', A_TIME, time)
@@ -42,17 +54,15 @@ type Fields = Record<string, unknown>
 const A_TIME = 'a time with its zone, such as 2027-01-01T00:00:10Z'
 const RFC_3339 = /^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d:?\d\d)$/
 const MOST_PARTITIONS = 1_000_000
-const LONG_NUMBER = /[:,[]\s*\d{16}/
 
-function parseJson(text: string): unknown {
+function parseExactly(text: string): unknown {
   try {
-    return LONG_NUMBER.test(text) ? JSON.parse(text, keepDigits) : JSON.parse(text)
+    return JSON.parse(text, keepDigits)
   } catch (error) {
     throw new RecordingError(`Not JSON: ${(error as Error).message}`)
   }
 }
 
-/** An offset may have more digits than a double holds. */
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
   return typeof value === 'number' && value > Number.MAX_SAFE_INTEGER ? context?.source : value
 }

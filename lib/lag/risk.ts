@@ -1,14 +1,14 @@
-import { commitInterval, FIRST_SIGHT } from './lane.ts'
+import { COMMIT, commitInterval, FIRST_SIGHT } from './lane.ts'
 import type { LaneForecast } from './lane-forecast.ts'
 import { clamp, type Pace } from './pace.ts'
-import { secondsUntilWait } from './queued.ts'
+import { secondsUntilWait, waitingIn } from './queued.ts'
 import type { Risk } from './reading.ts'
 import type { Survey } from './survey.ts'
 
 /** How many SLAs ahead a breach is worth a page. Past one SLA it rests on traffic that has yet to arrive. */
-const PAGE_HORIZON = 1.25
+const PAGE_HORIZON = 1.5
 /** A page stays up while the breach is within this many SLAs, so that noise at the edge cannot make it flap. */
-const HOLD_HORIZON = 2
+const HOLD_HORIZON = 2.5
 
 /** Gives each forecast its risk. */
 export function judgeRisks({ forecasts, lanes }: Survey, consumers: number | null, pace: Pace): void {
@@ -25,9 +25,24 @@ export function judgeRisks({ forecasts, lanes }: Survey, consumers: number | nul
 
 /** Whether a stop has gone on longer than a deploy, as seen through commits, could explain. */
 export function outlastsDeploy({ lane, stillSeconds }: LaneForecast, pace: Pace): boolean {
-  // A pause can hide a commit interval at each end. Polls see both ends late, which takes about one poll back off.
-  const hidden = Math.max(2 * commitInterval(lane, pace) - pace.poll, pace.poll) + lane.commitSpread + pace.stale / 2
-  return stillSeconds > 1.03 * pace.patience + hidden
+  const interval = commitInterval(lane, pace)
+  // A pause hides up to a commit interval at its end and, if a commit came before it, another at its start. Polls see
+  // both commits late, which takes about one poll back off.
+  const hidden = lane.rest === COMMIT ? Math.max(2 * interval - pace.poll, pace.poll) : interval + pace.poll
+  return stillSeconds > 1.03 * pace.patience + hidden + lane.commitSpread + pace.stale / 2
+}
+
+/** Waiting, if the consumer has got as far past its commit as its pace so far allows. */
+export function leastWaiting(forecast: LaneForecast, pace: Pace): number {
+  const { lane, line, throughput, surelyWaiting } = forecast
+  const interval = commitInterval(lane, pace)
+  // A deploy may be over, and its backlog cleared, before the first commit shows it.
+  if (forecast.stopped && !pace.stale && !outlastsDeploy(forecast, pace)) return 0
+  if (forecast.stopped || lane.rest === FIRST_SIGHT) return surelyWaiting - (pace.stale || interval)
+  if (!throughput) return 0
+  const done = throughput.hoped * (forecast.stillSeconds + Math.min(interval, pace.poll) + pace.stale)
+  const placement = Math.max(forecast.waiting - surelyWaiting, pace.poll) + forecast.waiting / 100
+  return waitingIn({ ...line, done }, 0) - placement - pace.stale
 }
 
 function stoppedRisk(forecast: LaneForecast, sla: number, pace: Pace): Risk {
@@ -41,7 +56,8 @@ function stoppedRisk(forecast: LaneForecast, sla: number, pace: Pace): Risk {
 
 function movingRisk(forecast: LaneForecast, sla: number, speedUp: number, pace: Pace): Risk {
   const { lane, line, throughput } = forecast
-  if (lane.rest === FIRST_SIGHT) return forecast.waiting - commitInterval(lane, pace) > sla ? 'breached' : 'unknown'
+  if (lane.rest === FIRST_SIGHT)
+    return forecast.surelyWaiting - commitInterval(lane, pace) > sla ? 'breached' : 'unknown'
   if (line.capacityPerSecond === 0) return lane.spell && forecast.waiting > sla ? 'breached' : 'unknown'
   if (forecast.likelyWaiting > sla) return 'breached'
   const lasting = { ...line, arrivalsPerSecond: forecast.lastingArrivals }

@@ -48,14 +48,16 @@ export function signalsOf(story: Story, survey: Survey, sample: Sample, lossIn: 
   const otherwise =
     partial || forecasts.some((lane) => lane.lane.rest === FIRST_SIGHT && !lane.stopped) ? 'unknown' : false
   const risk = worstLane(forecasts)?.risk ?? 'clear'
-  const stalled = forecasts.some((lane) => lane.stopped && isStalled(lane, pace))
+  const stalledWithin = (seconds: number): boolean =>
+    forecasts.some((lane) => lane.stopped && isStall(lane, Math.min(lane.stillSeconds, seconds), pace))
   const stopped = forecasts.some((lane) => lane.stopped) ? 'unknown' : otherwise
   const abandoned = sample.consumers === 0
   return {
     sla: risk === 'clear' && partial && pace.sla !== null ? 'unknown' : risk,
     rising: rising(story, forecasts, pace) || otherwise,
-    stalled: abandoned ? stopped : stalled || stopped,
-    noConsumers: abandoned ? stalled || stopped : sample.consumers === null && stopped,
+    // Consumers that have just come back get their time to start.
+    stalled: abandoned ? stopped : stalledWithin(pace.now - (story.emptyAt ?? -Infinity)) || stopped,
+    noConsumers: abandoned ? stalledWithin(Infinity) || stopped : sample.consumers === null && stopped,
     loss: loss(story, survey, lossIn, pace) || otherwise,
     failing: failing(story, survey, pace),
     quietSeconds: partial || survey.lanes === 0 ? null : Math.max(pace.now - survey.lastArrivalAt, 0),
@@ -64,8 +66,8 @@ export function signalsOf(story: Story, survey: Survey, sample: Sample, lossIn: 
 }
 
 /** Long enough to tell someone, though not yet to wake them. */
-function isStalled(lane: LaneForecast, pace: Pace): boolean {
-  return lane.stillSeconds > overdueAfter(lane.lane, pace) + Math.min(60, 0.6 * pace.patience)
+function isStall(lane: LaneForecast, seconds: number, pace: Pace): boolean {
+  return seconds > overdueAfter(lane.lane, pace) + Math.min(60, 0.6 * pace.patience)
 }
 
 function rising(story: Story, forecasts: LaneForecast[], pace: Pace): Signals['rising'] {

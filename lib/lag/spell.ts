@@ -48,8 +48,8 @@ export function measureThroughput(spell: Spell, pace: Pace): Throughput | null {
   let ceiling = Infinity
   let from = last
   let error = 0
-  for (const mark of marks.toReversed()) {
-    if (mark === last) continue
+  for (let index = marks.length - 2; index >= 0; index--) {
+    const mark = marks[index] ?? first
     const seconds = last.seconds - mark.seconds
     const done = last.done - mark.done
     const spread = relativeError(done, seconds, pace)

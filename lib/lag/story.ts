@@ -49,6 +49,7 @@ function workingMembers(sample: LogSample): number | null {
 export function learn(story: Story, survey: Survey, load: Load, sample: Sample, policy: FlowPolicy, pace: Pace): void {
   story.lastWaiting = survey.waiting
   story.hadConsumers ||= (sample.consumers ?? 0) > 0
+  if (sample.consumers === 0) story.emptyAt = pace.now
   story.deadLettered = tally(story.deadLettered, policy.deadLettered, pace)
   if (sample.kind === 'queue') story.redelivered = tally(story.redelivered, sample.redelivered, pace)
   else if (sample.groupState !== undefined) countRebalances(story, sample, pace)
@@ -57,24 +58,28 @@ export function learn(story: Story, survey: Survey, load: Load, sample: Sample, 
   const short = load.busy.some((lane) => lane.lastingArrivals > 1.01 * lane.line.capacityPerSecond)
   story.shortSince = short ? (story.shortSince ?? pace.now) : null
   if (load.busy.length > 0 && load.capacity > 0) learnWhileBusy(story, survey, load, pace)
-  else if (!survey.forecasts.some((lane) => lane.material)) learnWhileCalm(story, survey, load, pace)
+  else learnWhileNotBusy(story, survey, load, pace)
 }
 
-function learnWhileCalm(story: Story, survey: Survey, load: Load, pace: Pace): void {
-  story.lastBusy = story.scaled = null
-  if (survey.forecasts.some((lane) => lane.lane.spell) && story.usualArrivals !== null) return
-  if (survey.arrivals >= 0) {
-    const usual = story.usualArrivals ?? survey.arrivals
-    const memorySeconds = Math.min(USUAL_SECONDS, pace.now - story.firstSeenAt)
-    story.usualArrivals = usual + (survey.arrivals - usual) * Math.min(1, pace.elapsed / (memorySeconds || 1))
-  }
-  // Only what the drain is sure to have reached, or the largest error ever made would become the lower bound.
-  const shown = survey.drain / (1 + pace.poll / survey.drainSeconds) / (load.working || 1)
+function learnWhileNotBusy(story: Story, survey: Survey, load: Load, pace: Pace): void {
+  // The lesser of the two, or the largest error ever made in timing a commit would become the lower bound.
+  const keptUpWith = Math.min(survey.arrivals, survey.drain)
+  const shown = keptUpWith / (load.working || 1)
   if (shown > story.perConsumer && survey.drainSeconds >= pace.window / 2) {
     story.perConsumer = shown
     story.perConsumerMeasured = false
   }
+  if (!survey.forecasts.every(isKeepingUp)) return
+  story.lastBusy = story.scaled = null
   story.usualPerConsumer = story.perConsumer
+  if (Number.isNaN(keptUpWith)) return
+  const usual = story.usualArrivals ?? keptUpWith
+  const memorySeconds = Math.min(USUAL_SECONDS, pace.now - story.firstSeenAt)
+  story.usualArrivals = usual + (keptUpWith - usual) * Math.min(1, pace.elapsed / (memorySeconds || 1))
+}
+
+function isKeepingUp({ material, throughput, line }: LaneForecast): boolean {
+  return !material && throughput !== null && line.arrivalsPerSecond <= throughput.high
 }
 
 function learnWhileBusy(story: Story, survey: Survey, load: Load, pace: Pace): void {

@@ -1,6 +1,6 @@
 import { type Curve, mergeLandmarks, rateOver, record, size } from './curve.ts'
 import { createLane, FIRST_SIGHT, headOf, jump, type Lane, observe, observeEmpty, overdueAfter } from './lane.ts'
-import { curveOf, type Flow, type Log, type Memory, type Reset } from './memory.ts'
+import { curveOf, type Flow, type Log, type Memory, type Reset, type Story } from './memory.ts'
 import type { Pace } from './pace.ts'
 import type { PartitionReading } from './reading.ts'
 import type { Landmarks, LogSample, PartitionSample, Probe } from './sample.ts'
@@ -15,6 +15,7 @@ interface Visit {
   sample: LogSample
   pace: Pace
   survey: Survey
+  lastBeyondEnd: Story['beyondEnd']
 }
 
 const LARGEST_PLAIN_OFFSET = 2n ** 50n
@@ -22,7 +23,8 @@ const LARGEST_PLAIN_OFFSET = 2n ** 50n
 export function surveyLog(memory: Memory, flow: Flow, sample: LogSample, pace: Pace): Survey {
   const { retentionMs } = sample
   const survey = createSurvey(retentionMs === null ? Infinity : (retentionMs ?? Number.NaN) / 1000)
-  const visit = { memory, flow, sample, pace, survey }
+  const visit = { memory, flow, sample, pace, survey, lastBeyondEnd: flow.story.beyondEnd }
+  flow.story.beyondEnd = null
   flow.story.firstPartitions ||= sample.partitions.reduce((count, { id }) => Math.max(count, id + 1), 0)
   for (const partition of sample.partitions) survey.partitions.push(surveyPartition(visit, partition))
   if (sample.partitions.length < flow.lanes.length) surveyMissing(visit)
@@ -57,7 +59,7 @@ function surveyPartition(visit: Visit, partition: PartitionSample): PartitionRea
   if (committed === 'unreadable') return unreadable(visit, id, partition.problem ?? 'Its commit could not be read')
   curve.slowest = Math.min(curve.slowest, committed ?? Infinity)
   thinIfDue(curve, memory, survey.lifetime)
-  if (committed === null) return neverCommitted(visit, id, curve, start === null ? null : end - start)
+  if (committed === null) return neverCommitted(visit, id, curve, start === null ? null : Math.max(end - start, 0))
 
   const commit = partition.backlog === 0 ? end : Math.min(Math.max(committed, start ?? committed), end)
   const lane = follow(visit, partition, curve, { committed, commit, end })
@@ -111,7 +113,7 @@ function follow(
     flow.lanes[id] = lane
   }
   const still = pace.now - lane.restedAt > overdueAfter(lane, pace)
-  if (committed > end && commit <= lane.commit) noteReset(visit, 'beyond-end', id, committed - end)
+  if (committed > end) noteBeyondEnd(visit, id, committed, end)
   else if (commit < lane.commit && end >= lane.end) noteReset(visit, 'rewound', id, lane.commit - commit)
 
   if (commit > lane.commit && commit > committed && partition.backlog !== 0) {
@@ -175,6 +177,14 @@ function noteReset(visit: Visit, how: Reset, partition: number, messages: number
   const { story } = visit.flow
   const earlier = story.reset?.at === visit.pace.now ? story.reset.messages : 0
   story.reset = { at: visit.pace.now, how, partition, messages: earlier + messages }
+}
+
+/** A commit read later than the end offset is past it for a moment. One that stays put there is a fault. */
+function noteBeyondEnd(visit: Visit, id: number, committed: number, end: number): void {
+  const { story } = visit.flow
+  if (visit.lastBeyondEnd?.[id] === committed) noteReset(visit, 'beyond-end', id, committed - end)
+  story.beyondEnd ??= {}
+  story.beyondEnd[id] = committed
 }
 
 function noteLoss(visit: Visit, lane: Lane | undefined, committed: number, start: number): void {

@@ -1,9 +1,20 @@
-import { type Arrival, type Curve, countAt, findArrival, indexOfArrival, rateOver, timeOf } from './curve.ts'
-import { commitInterval, FIRST_SIGHT, headOf, type Lane, overdueAfter, type Stuck } from './lane.ts'
+import {
+  type Arrival,
+  type Curve,
+  countAt,
+  countOf,
+  findArrival,
+  indexOfArrival,
+  rateOver,
+  size,
+  timeOf,
+} from './curve.ts'
+import { FIRST_SIGHT, headOf, type Lane, overdueAfter, type Stuck } from './lane.ts'
 import { forecastLane, type LaneForecast } from './lane-forecast.ts'
 import { meterRate, meterSeconds } from './meter.ts'
 import type { Pace } from './pace.ts'
 import type { PartitionReading } from './reading.ts'
+import { leastWaiting } from './risk.ts'
 
 /** What one poll found across a flow's lanes. A rate is NaN when any lane's is not yet known. */
 export interface Survey {
@@ -106,20 +117,22 @@ export function surveyLane(
   survey.arrivals += arrivals
   survey.drain += drain
   if (drain > 0) survey.drainSeconds = Math.min(survey.drainSeconds, meterSeconds(lane))
-  surveyLastArrival(survey, curve, head + backlog)
+  surveyLastArrival(survey, curve)
 
   let waiting = 0
   let state: PartitionReading['state'] = 'caught-up'
   if (due > 0 || (pace.hold > 0 && backlog > 0)) {
     const arrival = arrivalOfHead(survey, lane, curve, stopped)
-    waiting = surveyWaiting(survey, lane, arrival, pace)
+    waiting = surveyWaiting(survey, arrival, pace)
     const delay = due / Math.max(lane.capacity, drain || 0)
     const atLeast = arrival.earliest === -Infinity
     // A lane that was empty a moment ago has no pace to go by, and needs none until its commit is overdue.
     const unsure = lane.rest === FIRST_SIGHT || (delay > pace.scale / 2 && delay < Infinity && due > 30)
     if (due > 0 && (stopped || unsure || lane.spell !== null)) {
-      const forecast = forecastLane({ id, lane, curve, backlog: due, waiting, atLeast }, pace)
+      const surelyWaiting = pace.now - pace.hold - arrival.latest
+      const forecast = forecastLane({ id, lane, curve, backlog: due, waiting, surelyWaiting, atLeast }, pace)
       survey.forecasts.push(forecast)
+      survey.waitingLow = Math.max(survey.waitingLow, leastWaiting(forecast, pace))
       if (stopped) state = 'stalled'
       else if (forecast.material) state = 'moving'
     } else {
@@ -136,10 +149,8 @@ export function surveyLane(
   }
 }
 
-function surveyLastArrival(survey: Survey, curve: Curve, end: number): void {
-  const { points } = curve
-  const arrivedThisPoll = (points.at(-1) ?? 0) > (points.at(-3) ?? Infinity)
-  const index = arrivedThisPoll ? points.length / 2 - 1 : indexOfArrival(curve, (points.at(-1) ?? end) - 1)
+function surveyLastArrival(survey: Survey, curve: Curve): void {
+  const index = indexOfArrival(curve, countOf(curve, size(curve) - 1) - 1)
   const at = timeOf(curve, index)
   if (at < survey.lastArrivalAt) return
   survey.lastArrivalKnown = index > 0 || (at === survey.lastArrivalAt && survey.lastArrivalKnown)
@@ -169,13 +180,9 @@ function withTimestamp(survey: Survey, arrival: Arrival, timestamp: number): Arr
   return arrival
 }
 
-function surveyWaiting(survey: Survey, lane: Lane, arrival: Arrival, pace: Pace): number {
+function surveyWaiting(survey: Survey, arrival: Arrival, pace: Pace): number {
   const clock = pace.now - pace.hold
   const waiting = Math.max(clock - arrival.at, 0)
-  // The consumer may be up to one commit interval ahead of its commit, which at any speed could be all of the backlog.
-  const mayBeDone = lane.spell === null && pace.now - lane.restedAt <= overdueAfter(lane, pace)
-  const uncommitted = mayBeDone && lane.rest !== FIRST_SIGHT ? Infinity : commitInterval(lane, pace)
-  survey.waitingLow = Math.max(survey.waitingLow, clock - arrival.latest - uncommitted - pace.stale)
   survey.waitingHigh = Math.max(survey.waitingHigh, clock - arrival.earliest + pace.stale)
   if (waiting >= survey.waiting) {
     survey.waiting = waiting

@@ -28,12 +28,21 @@ export function thinIfDue(curve: Curve, census: Census, retentionSeconds: number
   census.lagging += Number(lagging) - Number(curve.lagging)
   const behind = spacing(head, POINTS_BEHIND / census.curves)
   const ahead = spacing(count - head, POINTS_AHEAD / Math.max(census.lagging, 1))
+  const oldestAge = now - timeOf(curve, 0)
+  if (behind + ahead > 0 || oldestAge > FINE_SECONDS) thin(curve, head, { behind, ahead }, retentionSeconds)
+  curve.thinAt = size(curve) + Math.max(6, size(curve) >> 3)
+  curve.lagging = lagging
+  curve.slowest = Infinity
+}
 
+function thin(curve: Curve, head: number, spacings: { behind: number; ahead: number }, retentionSeconds: number): void {
+  const count = size(curve)
+  const now = timeOf(curve, count - 1)
   let kept = 0
   for (let index = 0; index < count; index++) {
     const nextAge = now - timeOf(curve, index + 1)
     if (index < head - 1 && nextAge > retentionSeconds) continue
-    const share = Math.max(index < head ? behind : ahead, nextAge > FINE_SECONDS ? OLD_SPACING : 0)
+    const share = Math.max(index < head ? spacings.behind : spacings.ahead, nextAge > FINE_SECONDS ? OLD_SPACING : 0)
     const bracketsHead = index === head || index === head - 1
     // At either end one of these times is NaN, so the first and last points stay.
     if (!bracketsHead && timeOf(curve, index + 1) - timeOf(curve, kept - 1) <= share * nextAge) continue
@@ -42,9 +51,6 @@ export function thinIfDue(curve: Curve, census: Census, retentionSeconds: number
     kept++
   }
   curve.points.length = 2 * kept
-  curve.thinAt = kept + Math.max(6, kept >> 3)
-  curve.lagging = lagging
-  curve.slowest = Infinity
 }
 
 function spacing(points: number, share: number): number {

@@ -1,6 +1,3 @@
-const WHOLE = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 })
-const TWO_DIGITS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 2 })
-
 const UNITS = [
   { name: 'd', seconds: 86_400, part: 'h', partSeconds: 3600 },
   { name: 'h', seconds: 3600, part: 'min', partSeconds: 60 },
@@ -25,11 +22,12 @@ export function formatSeconds(seconds: number): string {
 /** `600,000`; with a noun, `1 message` or `2 messages`. */
 export function formatCount(count: number, noun?: string): string {
   const whole = Math.round(count) || 0
-  if (noun === undefined) return WHOLE.format(whole)
-  return `${WHOLE.format(whole)} ${noun}${whole === 1 ? '' : 's'}`
+  // Intl.NumberFormat would take longer than the rest of a reading.
+  const digits = Math.abs(whole) < 1000 ? String(whole) : String(whole).replace(/\B(?=(\d{3})+$)/g, ',')
+  return noun === undefined ? digits : `${digits} ${noun}${whole === 1 ? '' : 's'}`
 }
 
 /** `2,000/s`, `2.5/s`, `0.017/s`. A trickle never reads as zero. */
 export function formatRate(perSecond: number): string {
-  return `${Math.abs(perSecond) >= 10 ? WHOLE.format(perSecond) : TWO_DIGITS.format(perSecond || 0)}/s`
+  return `${Math.abs(perSecond) >= 10 ? formatCount(perSecond) : Number(perSecond.toPrecision(2))}/s`
 }

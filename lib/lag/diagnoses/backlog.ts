@@ -1,8 +1,8 @@
-import { planFlow } from '../capacity.ts'
 import type { LaneForecast } from '../lane-forecast.ts'
 import type { Diagnosis } from '../reading.ts'
 import { formatCount, formatRate, formatSeconds } from '../words.ts'
 import { backlogEvidence, type Case, ownerEvidence, rateEvidence } from './case.ts'
+import { withRemedy } from './remedy.ts'
 
 /** Rates closer than this are the same rate. */
 const MARGIN = 1.02
@@ -26,25 +26,18 @@ function evidenceOf(found: Case): string[] {
 
 function absorbing(found: Case, seconds: number): Diagnosis {
   const tooSlow = found.story.atRisk
-  return {
-    code: 'absorbing-spike',
-    summary: `The backlog is draining and clears in ${formatSeconds(seconds)}${tooSlow ? ', too slowly for the SLA' : ''}.`,
-    evidence: evidenceOf(found),
-    nextStep: tooSlow ? scalingAdvice(found) : null,
-  }
+  const summary = `The backlog is draining and clears in ${formatSeconds(seconds)}${tooSlow ? ', too slowly for the SLA' : ''}.`
+  const diagnosis: Diagnosis = { code: 'absorbing-spike', summary, evidence: evidenceOf(found), nextStep: null }
+  return tooSlow ? withRemedy(diagnosis, found) : diagnosis
 }
 
 function steadyDelay(found: Case): Diagnosis {
   const { survey } = found
-  const unsure = survey.waitingHigh === Infinity
-  return {
-    code: unsure ? 'under-capacity' : 'healthy',
-    summary: unsure
-      ? 'Consumers only match arrivals, so the backlog is not clearing.'
-      : `Consumers are keeping pace, a steady ${formatSeconds(survey.waiting)} behind.`,
-    evidence: evidenceOf(found),
-    nextStep: unsure ? scalingAdvice(found) : null,
-  }
+  const summary = `Consumers are keeping pace, a steady ${formatSeconds(survey.waiting)} behind.`
+  const diagnosis: Diagnosis = { code: 'healthy', summary, evidence: evidenceOf(found), nextStep: null }
+  if (survey.waitingHigh < Infinity) return diagnosis
+  const unsure = 'Consumers only match arrivals, so the backlog is not clearing.'
+  return withRemedy({ ...diagnosis, code: 'under-capacity', summary: unsure }, found)
 }
 
 function downstreamBound(found: Case): Diagnosis | undefined {
@@ -89,7 +82,7 @@ function partitionCeiling(found: Case): Diagnosis | undefined {
   // With one consumer a partition, a slowdown is still a slowdown, and undoing it is the remedy.
   if (whatChanged(found).slowed) return undefined
   const idle = (reading.consumers ?? 0) - partitions
-  return {
+  const diagnosis: Diagnosis = {
     code: 'partition-ceiling',
     summary: `Every partition has its own consumer, and together they process ${formatRate(found.load.capacity)} of the ${formatRate(survey.arrivals)} arriving.`,
     evidence: [
@@ -97,8 +90,9 @@ function partitionCeiling(found: Case): Diagnosis | undefined {
       ...whatChanged(found).evidence,
       backlogEvidence(found),
     ],
-    nextStep: scalingAdvice(found),
+    nextStep: null,
   }
+  return withRemedy(diagnosis, found)
 }
 
 function whatChanged({ story, survey, load }: Case): { rose: boolean; slowed: boolean; evidence: string[] } {
@@ -108,40 +102,25 @@ function whatChanged({ story, survey, load }: Case): { rose: boolean; slowed: bo
   const allBusy = load.busy.length === survey.lanes
   const rose = survey.arrivals > 1.2 * usual
   const slowed = load.capacity < 0.9 * usual || (allBusy && perConsumer < 0.7 * story.usualPerConsumer)
-  return { rose, slowed, evidence: [`Before the backlog, it kept up with ${formatRate(usual)}.`] }
+  const before = usual < survey.arrivals / 100 ? 'next to nothing was arriving' : `it kept up with ${formatRate(usual)}`
+  return { rose, slowed, evidence: [`Before the backlog, ${before}.`] }
 }
 
 function underCapacity(found: Case): Diagnosis {
   const { survey, load } = found
   const { rose, slowed, evidence } = whatChanged(found)
-  const causes = [...(rose ? ['arrivals rose'] : []), ...(slowed ? ['consumers slowed'] : [])]
+  const causes = [...(rose ? ['arrivals rose'] : []), ...(slowed ? ['they slowed down'] : [])]
   const cause = causes.length > 0 ? ` because ${causes.join(' and ')}` : ''
   const rates = `${formatRate(survey.arrivals)} in, ${formatRate(load.capacity)} out`
-  const advice = scalingAdvice(found)
+  const summary = `Consumers are not keeping up${cause}${Number.isNaN(survey.arrivals + load.capacity) ? '' : `: ${rates}`}.`
+  const diagnosis = withRemedy(
+    { code: 'under-capacity', summary, evidence: [...evidence, backlogEvidence(found)], nextStep: null },
+    found,
+  )
+  if (!slowed) return diagnosis
   return {
-    code: 'under-capacity',
-    summary: `Consumers are not keeping up${cause}${Number.isNaN(survey.arrivals + load.capacity) ? '' : `: ${rates}`}.`,
-    evidence: [...evidence, backlogEvidence(found)],
-    nextStep: slowed ? `Look for what slowed them: a deploy, a lost consumer or a slow dependency. ${advice}` : advice,
+    ...diagnosis,
+    evidence: [...diagnosis.evidence, `Failing a fix: ${diagnosis.nextStep}`],
+    nextStep: 'Find what slowed them: a deploy, a lost consumer or a slow dependency.',
   }
-}
-
-function scalingAdvice({ reading }: Case): string {
-  const plan = planFlow(reading)
-  if (plan.state === 'unknown') return 'Add consumers, or speed up the handler.'
-  const { cap, advised } = plan
-  if (!reading.consumers) return `Raise capacity to ${formatRate((plan.wanted * 1000) / plan.processingMs)}.`
-  const scale = advised > reading.consumers ? `Scale from ${reading.consumers} to ${advised} consumers` : null
-  if (!cap) return scale ? `${scale}.` : 'Spread the load more evenly: in total there are consumers enough.'
-  const limit = cap.by === 'partitions' ? formatCount(cap.limit, 'partition') : `a downstream limit of ${cap.limit}`
-  const opening = scale
-    ? `${scale}, the most that can work with ${limit}.`
-    : `More consumers cannot help with ${limit}.`
-  const raise = cap.by === 'partitions' ? `Grow to ${cap.raiseTo} partitions` : `Raise it to ${cap.raiseTo}`
-  const faster = `cut processing from ${milliseconds(plan.processingMs)} to ${milliseconds(cap.processingMs)}`
-  return `${opening} ${raise}, ${faster} a message, or accept the delay.`
-}
-
-function milliseconds(value: number): string {
-  return `${value >= 10 ? formatCount(value) : Number(value.toPrecision(2))} ms`
 }

@@ -8,7 +8,7 @@ export function stopped(found: Case): Diagnosis | undefined {
   const { survey, sample } = found
   const lanes = survey.forecasts.filter((lane) => lane.stopped).sort((a, b) => b.waiting - a.waiting)
   const [oldest] = lanes
-  if (!oldest) return undefined
+  if (!oldest) return isDeserted(found) ? noConsumers(found, null) : undefined
   const still = formatSeconds(oldest.stillSeconds)
   const ids = lanes.map((lane) => lane.id)
   const othersMove = survey.drain > 0 || lanes.length < survey.lanes / 2
@@ -26,10 +26,17 @@ export function stopped(found: Case): Diagnosis | undefined {
   }
 }
 
-function noConsumers(found: Case, still: string): Diagnosis {
+/** No need to wait for a commit to be overdue, unless this is a flow that works without being connected. */
+function isDeserted({ sample, survey, story, pace }: Case): boolean {
+  if (sample.consumers !== 0 || survey.waiting === 0 || pace.hold > 0) return false
+  if (sample.kind === 'queue') return !(survey.drain > 0) || story.hadConsumers
+  return story.hadConsumers && story.reset?.how !== 'skipped'
+}
+
+function noConsumers(found: Case, still: string | null): Diagnosis {
   return {
     code: 'no-consumers',
-    summary: `No consumer is connected, and nothing has been processed for ${still}.`,
+    summary: `No consumer is connected${still ? `, and nothing has been processed for ${still}` : ''}.`,
     evidence: [backlogEvidence(found)],
     nextStep: 'Start the consumers, or find out why they exit. If nobody reads this any more, retire the flow.',
   }
