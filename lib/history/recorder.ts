@@ -20,8 +20,8 @@ const SPARKLINE_POLLS = 40
 /** Gathers one flow's polls into chunks. */
 export class Recorder {
   readonly sparkline: (number | null)[]
-  readonly #points = new PbfWriter()
-  readonly #samples = new PbfWriter()
+  #points = new PbfWriter()
+  #samples = new PbfWriter()
   #pointEncoder = new PointEncoder(this.#points)
   #sampleEncoder = new SampleEncoder(this.#samples)
   #fromMs = Number.POSITIVE_INFINITY
@@ -57,10 +57,9 @@ export class Recorder {
   }
 
   #close(): Chunk {
-    const { points, samples, ...span } = this.open
-    const closed = { ...span, points: points.slice(), samples: samples.slice() }
-    this.#points.pos = 0
-    this.#samples.pos = 0
+    const closed = this.open
+    this.#points = new PbfWriter()
+    this.#samples = new PbfWriter()
     this.#pointEncoder = new PointEncoder(this.#points)
     this.#sampleEncoder = new SampleEncoder(this.#samples)
     this.#fromMs = Number.POSITIVE_INFINITY

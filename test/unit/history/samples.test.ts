@@ -26,6 +26,12 @@ const base = {
   problem: rarely(fc.string()),
 }
 
+const PROBES = [
+  { found: 'record', offset: 3n, timestampMs: 1.8e12 },
+  { found: 'markers-only', upTo: 2n ** 60n },
+  { found: 'unreadable', reason: 'No Read right' },
+]
+
 const partition = fc.record({
   id: fc.nat(1),
   end: offset,
@@ -34,7 +40,13 @@ const partition = fc.record({
   stable: rarely(fc.bigInt(0n, 2n ** 62n)),
   backlog: rarely(fc.nat()),
   problem: rarely(fc.string({ unit: 'grapheme' })),
-  probe: rarely(fc.record({ found: fc.constant('markers-only'), upTo: fc.bigInt(0n, 9n) })),
+  probe: fc.oneof({ weight: 3, arbitrary: fc.constant(undefined) }, fc.constantFrom(...PROBES)),
+  landmarks: rarely(
+    fc.record({
+      origin: fc.constantFrom('polls', 'timestamps'),
+      points: fc.array(fc.record({ atMs: fc.integer({ min: 0, max: 2 ** 42 }), end: fc.bigInt(0n, 2n ** 62n) })),
+    }),
+  ),
 })
 const log = fc.record({
   ...base,
@@ -63,7 +75,7 @@ test.each([
     fc.property(fc.array(sample as fc.Arbitrary<Sample>, { maxLength: 30, size: 'max' }), (samples) => {
       expect(decodeSamples(encode(samples))).toEqual(samples)
     }),
-    { seed: 7, numRuns: 300 },
+    { seed: 7, numRuns: 1000 },
   )
 })
 
@@ -80,4 +92,13 @@ test('a busy partition costs about three bytes a poll', () => {
 
 test('a format from the future is refused, not misread', () => {
   expect(() => decodeSamples(Uint8Array.of(2, 0, 0))).toThrow('format 2')
+})
+
+test('a stuck partition costs a byte a poll, however long its probe stands', () => {
+  const partitions = Array.from({ length: 100 }, (_, id) => ({ id, end: 900n, committed: 3n, probe: PROBES[0] }))
+  const sample = (poll: number) =>
+    ({ kind: 'log', logId: 'a', atMs: 1.8e12 + poll * 10_000, consumers: 3, partitions }) as Sample
+  const samples = Array.from({ length: 30 }, (_, poll) => sample(poll))
+  expect(encode(samples).length - encode(samples.slice(0, 29)).length).toBeLessThan(110)
+  expect(decodeSamples(encode(samples))).toEqual(samples)
 })
