@@ -18,7 +18,8 @@ interface Listing {
   atMs: number
 }
 
-export function poller(api: Management, { admits }: OpenOptions): (signal: AbortSignal) => Promise<Observation> {
+export function poller(api: Management, options: OpenOptions): (signal: AbortSignal) => Promise<Observation> {
+  const { admits } = options
   const addLookups = queueLookups(api)
   let topology: Topology | null = null
   let topologyDueMs = 0
@@ -37,7 +38,7 @@ export function poller(api: Management, { admits }: OpenOptions): (signal: Abort
     }
     const startedMs = performance.now()
     const listing = await list([...SAMPLE_COLUMNS, ...DEFINITION_COLUMNS], signal)
-    topology = await fetchTopology(api, listing.rows, topology, signal)
+    topology = await fetchTopology(api, listing.rows, topology, options, signal)
     topologyDueMs = startedMs + Math.min(TOPOLOGY_MAX_AGE_MS, (performance.now() - startedMs) * TOPOLOGY_REST_FACTOR)
     return { ...listing, known: topology }
   }

@@ -14,11 +14,14 @@ export interface RoutedQueue {
   deadLettersTo: string[]
   /** Whether it is known ever to have had a consumer. A work queue stays one when its consumers die. */
   served: boolean
+  /** What a person has said, which outranks all else. */
+  isDlq?: boolean
 }
 
 interface Node extends RoutedQueue {
   next: Node[]
   previous: Node[]
+  /** By its name, or by a person. */
   namedDlq: boolean
 }
 
@@ -35,6 +38,7 @@ export function rolesOf(queues: RoutedQueue[]): Map<string, Role> {
 
   function tierRole(node: Node): Role | null {
     const { name, messageTtlMs } = node.definition
+    if (node.isDlq) return null
     const named = retryTier(name)
     const bases = existing(node, named ? [named.base] : [])
     // A queue whose consumers do the waiting shows it by its name alone.
@@ -50,13 +54,14 @@ export function rolesOf(queues: RoutedQueue[]): Map<string, Role> {
   }
 
   function dlqRole(node: Node): Role | null {
+    if (node.isDlq === false) return null
     const failing = node.previous.filter((feeder) => !waitQueues.has(feeder))
     const isWorkQueue =
       failing.length < node.previous.length || (node.next.length > 0 && !failing.some(sharesDeadLetterRoute(node)))
     if (!node.namedDlq && (failing.length === 0 || isWorkQueue)) return null
     const bases = (dlqOrigins(node.definition.name) ?? []).map((origin) => origin.base)
     const feeds = unique([...namesOf(node.previous), ...existing(node, bases)])
-    return { is: 'dlq', evidence: evidence(namesOf(node.previous)), feeds }
+    return { is: 'dlq', evidence: node.isDlq ? 'Added by a person' : evidence(namesOf(node.previous)), feeds }
   }
 
   return new Map([...nodes].map(([key, node]) => [key, tierRole(node) ?? dlqRole(node) ?? { is: 'flow' }]))
@@ -66,7 +71,12 @@ function linked(queues: RoutedQueue[]): Map<string, Node> {
   const nodes = new Map<string, Node>()
   for (const queue of queues) {
     const { vhost, name } = queue.definition
-    nodes.set(keyOf(vhost, name), { ...queue, next: [], previous: [], namedDlq: dlqOrigins(name) !== null })
+    nodes.set(keyOf(vhost, name), {
+      ...queue,
+      next: [],
+      previous: [],
+      namedDlq: queue.isDlq ?? dlqOrigins(name) !== null,
+    })
   }
   for (const node of nodes.values()) {
     for (const name of unique(node.deadLettersTo)) {
@@ -83,7 +93,7 @@ function linked(queues: RoutedQueue[]): Map<string, Node> {
 function isWaitQueue(node: Node): boolean {
   const { name, messageTtlMs } = node.definition
   const work = node.next.filter((next) => !next.namedDlq)
-  if (node.served || work.length === 0) return false
+  if (node.isDlq || node.served || work.length === 0) return false
   if (retryTier(name) || WAITING_WORD.test(name)) return true
   // Each message may carry its own expiry, and then only the loop shows what the queue is for.
   if (messageTtlMs === null) return !node.namedDlq && work.some((next) => next.served && next.next.includes(node))

@@ -1,3 +1,4 @@
+import type { OpenOptions } from '../broker.ts'
 import { fetchOverview, fetchVisibility, type Overview } from './cluster.ts'
 import { type Definition, definitionOf, fetchPolicies, policiesOn } from './definition.ts'
 import type { Management } from './management.ts'
@@ -26,6 +27,7 @@ export async function fetchTopology(
   api: Management,
   rows: QueueRow[],
   previous: Topology | null,
+  { isDlq }: OpenOptions,
   signal: AbortSignal,
 ): Promise<Topology> {
   const [overview, { exchanges, hidden }, policies] = await Promise.all([
@@ -44,7 +46,14 @@ export async function fetchTopology(
     : []
 
   const { deadLettersOf } = router(exchanges, bindings)
-  const roles = rolesOf(defined.map((queue) => ({ ...queue, deadLettersTo: deadLettersOf(queue.definition) })))
+  const roles = rolesOf(
+    defined.map(({ definition, served }) => ({
+      definition,
+      served,
+      deadLettersTo: deadLettersOf(definition),
+      isDlq: isDlq?.({ vhost: definition.vhost, queue: definition.name }),
+    })),
+  )
   const queues = new Map<string, KnownQueue>()
   for (const { key, ...queue } of defined) queues.set(key, { ...queue, role: roles.get(key) ?? { is: 'flow' } })
   // A queue that we may no longer see has not been deleted.

@@ -9,6 +9,7 @@ interface Queue {
   key?: string
   ttl?: number
   served?: boolean
+  isDlq?: boolean
 }
 
 /** Each exchange is named after its type. A binding is [exchange, key, queue or exchange]. */
@@ -20,10 +21,10 @@ function roles(queues: Record<string, Queue>, bindings: [string, string, string]
       destination_type: destination in queues ? 'queue' : 'exchange',
     })),
   )
-  const routed = Object.entries(queues).map(([name, { to, dlx, key, ttl, served = false }]) => {
+  const routed = Object.entries(queues).map(([name, { to, dlx, key, ttl, served = false, isDlq }]) => {
     const policy = { 'dead-letter-exchange': to ? '' : dlx, 'dead-letter-routing-key': to ?? key, 'message-ttl': ttl }
     const definition = definitionOf({ vhost: '/', name }, [policy])
-    return { definition, served, deadLettersTo: deadLettersOf(definition) }
+    return { definition, served, isDlq, deadLettersTo: deadLettersOf(definition) }
   })
   return [...rolesOf(routed).values()].map((role) => ('feeds' in role ? `${role.is} of ${role.feeds}` : role.is))
 }
@@ -58,6 +59,8 @@ describe('what a queue is for', () => {
     ['a tier that its consumer delays', { a: {}, 'a.retry.30s': { served: true } }, ['flow', 'tier of a']],
     ['a name that only sounds like a tier', { 'payment-retry': { served: true } }, ['flow']],
     ['overflow into more work', { a: { to: 'b' }, b: { to: 'c' }, c: {} }, ['flow', 'flow', 'dlq of b']],
+    ['one that a person added', { a: {}, 'a-retry': { isDlq: true } }, ['flow', 'dlq of ']],
+    ['one that a person dismissed', { a: { to: 'a.dlq' }, 'a.dlq': { isDlq: false } }, ['flow', 'flow']],
     ['a DLQ by name alone', { a: {}, a_error: {} }, ['flow', 'dlq of a']],
     [
       'retries and then a parking lot',
