@@ -9,7 +9,7 @@ import { storeOptions } from '../store/store.ts'
 const KEY_NOTE =
   'Passwords stay encrypted: the copy needs the same secret.key or LAGWISE_SECRET_KEY, which is not in it.'
 
-function existing(location: Location): Location {
+export function existing<Given extends Location>(location: Given): Given {
   const file = sqliteFile(location.dataDir)
   if (!location.databaseUrl && !existsSync(file))
     throw new UserError('not-found', `There is no database at ${file}. Check --data-dir.`)

@@ -10,6 +10,8 @@ export interface Snapshot {
   head: SnapshotHead
   flow(id: string): FlowEntry | undefined
   detail(flow: FlowEntry): FlowDetail
+  /** Where this is one actor's part of a snapshot, all of it. */
+  whole?: Snapshot
 }
 
 /** Each source's last poll, read again only when its version has changed. */
