@@ -1,7 +1,7 @@
 'use client'
 
 import { clsx } from 'clsx'
-import { BellOff, EyeOff, LogIn, type LucideIcon, WifiOff } from 'lucide-react'
+import { BellOff, EyeOff, FileWarning, LogIn, type LucideIcon, WifiOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Button, ButtonLink } from '@/app/components/button.tsx'
 import { Elapsed } from '@/app/components/time.tsx'
@@ -46,6 +46,17 @@ export function UndeliveredBanner(): ReactNode {
         </ButtonLink>
       }
     />
+  )
+}
+
+export function ConfigBanner(): ReactNode {
+  const [first, ...more] = useSummary().configProblem?.mistakes ?? []
+  if (!first) return null
+  return (
+    <Banner icon={FileWarning} className="bg-warning" title="The config file was refused, and the last good one stays.">
+      {first}
+      {more.length > 0 && ` (and ${more.length} more, in the log)`}
+    </Banner>
   )
 }
 

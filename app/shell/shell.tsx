@@ -12,7 +12,7 @@ import { RefreshMs, useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { SummaryContext, SummaryIsStale } from '@/app/data/summary.ts'
 import { ZoneProvider } from '@/app/data/zone.tsx'
-import { StaleBanner, UndeliveredBanner } from './banners.tsx'
+import { ConfigBanner, StaleBanner, UndeliveredBanner } from './banners.tsx'
 import { Favicon } from './favicon.tsx'
 import { FiringBadge, Navigation } from './navigation.tsx'
 import { Palette } from './palette.tsx'
@@ -43,6 +43,7 @@ export function Shell({ seed, children }: { seed: Seed<'GET /summary'>; children
                   <>
                     <StaleBanner outage={outage} />
                     {!outage && <UndeliveredBanner />}
+                    {!outage && <ConfigBanner />}
                   </>
                 }
                 firing={<FiringBadge alerts={summary.alerts} />}

@@ -52,6 +52,13 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
     )
 
   program
+    .command('config-schema')
+    .description("print the config file's JSON Schema, for editors")
+    .action(async () => {
+      console.log(JSON.stringify((await import('../config/json-schema.ts')).configJsonSchema(), null, 2))
+    })
+
+  program
     .command('replay')
     .description('run recorded samples through the engine and the default rules')
     .argument('<file>', 'JSON Lines, or - for standard input')
@@ -62,6 +69,15 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
     })
 
   addRemoteCommands(program)
+
+  program
+    .command('recover-admin')
+    .description('make an account an admin, and print a one-time link that sets its password')
+    .argument('<email>', 'a local account, or a new one')
+    .addOption(dataDir())
+    .action(async (email: string, options: { dataDir: string }) => {
+      console.log(await (await import('./recover-admin.ts')).recover(options.dataDir, email))
+    })
 
   program
     .command('backup')

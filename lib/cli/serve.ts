@@ -1,8 +1,10 @@
 import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { loadConfig, NO_CONFIG } from '../config/load.ts'
+import { NO_CONFIG } from '../config/load.ts'
+import { ConfigFile } from '../config/reload.ts'
 import { captureConsole, createLog } from '../log.ts'
+import { reloadInto } from '../services/reload-config.ts'
 import { openStore, storeOptions } from '../store/store.ts'
 import { type Supervisor, superviseWorker } from '../worker/supervisor.ts'
 import { startServer } from './server.ts'
@@ -23,7 +25,8 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
   // npm forwards a Ctrl-C that the terminal has sent too, and the second must not cut the first short.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {})
 
-  const config = options.config ? loadConfig(options.config) : role === 'all' ? NO_CONFIG : null
+  const file = options.config ? new ConfigFile(options.config) : null
+  const config = file?.load() ?? (role === 'all' ? NO_CONFIG : null)
   const log = createLog('web')
   if (!dev) captureConsole(log)
   const stored = storeOptions(resolve(options.dataDir))
@@ -53,7 +56,10 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
     if (setupLink) log.child({}, { level: 'info' }).info(`Create the admin with this one-time link: ${setupLink} `)
   }
 
+  const stopping = new AbortController()
+  const reloading = file?.watch(reloadInto(store, log, role === 'worker' ? null : url), stopping.signal)
   await stopped
-  await Promise.all([server.close(), worker?.stop()])
+  stopping.abort()
+  await Promise.all([server.close(), worker?.stop(), reloading])
   await store.close()
 }

@@ -28,14 +28,24 @@ export interface Mistake {
 
 export interface LoadedConfig {
   config: Config
+  /** The file holds nothing but comments and space. */
+  blank: boolean
   /** For mistakes that show only beside what is stored. */
   refuse(mistakes: Mistake[]): UserError
 }
 
 export const NO_CONFIG: LoadedConfig = parseConfig('', 'config', { env: {}, readFile: () => '' })
 
-export function loadConfig(file: string, env: Surroundings['env'] = process.env): LoadedConfig {
-  return parseConfig(readText(file), file, { env, readFile: (path) => readText(resolve(dirname(file), path)) })
+export function loadConfig(
+  file: string,
+  env: Surroundings['env'] = process.env,
+  beforeReading?: (path: string) => void,
+): LoadedConfig {
+  const read = (path: string): string => {
+    beforeReading?.(path)
+    return readText(path)
+  }
+  return parseConfig(read(file), file, { env, readFile: (path) => read(resolve(dirname(file), path)) })
 }
 
 function readText(file: string): string {
@@ -87,7 +97,8 @@ export function parseConfig(text: string, file: string, surroundings: Surroundin
   let parsed = validate()
   if (parsed.error && retype(document, parsed.error.issues)) parsed = validate()
   if (parsed.error) throw refuse(parsed.error.issues.flatMap(mistakesOf))
-  return { config: parsed.data, refuse }
+  const { contents } = document
+  return { config: parsed.data, blank: !contents || isScalar(contents), refuse }
 }
 
 /** A key with nothing after it, such as `rules:` over lines that are commented out, is as good as absent. */

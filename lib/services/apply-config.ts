@@ -1,6 +1,7 @@
 import { durationSeconds } from '../config/duration.ts'
 import type { LoadedConfig, Mistake } from '../config/load.ts'
 import { writeAudit } from '../store/audit.ts'
+import { writeConfigProblem } from '../store/config-problem.ts'
 import {
   type Declarable,
   type DeclarationKind,
@@ -15,6 +16,7 @@ import { readSettings, writeSettings } from '../store/settings.ts'
 import { forgetSource } from '../store/snapshots.ts'
 import type { Store } from '../store/store.ts'
 import { applyAlerting } from './alerts/apply.ts'
+import { applyOidc } from './users/apply.ts'
 
 /**
  * Makes the store say what the config file says, all of it or none. Web and worker then read one place, whether a
@@ -29,8 +31,10 @@ export function applyConfig(store: Store, { config, refuse }: LoadedConfig, ownU
       ...(await replaceDeclared(sealed, 'channel', config.channels, nowMs)),
       ...(await replaceDeclared(sealed, 'rule', config.rules, nowMs)),
       ...(await applyAlerting(sealed, config, nowMs)),
+      ...(await applyOidc(sealed, config, nowMs)),
     ]
     if (mistakes.length) throw refuse(mistakes)
+    await writeConfigProblem(db, null)
     await writeSettings(db, {
       publicUrl: config.publicUrl ?? ownUrl ?? (await readSettings(db)).publicUrl,
       pollIntervalMs: durationSeconds(config.pollInterval) * 1000,
