@@ -18,6 +18,17 @@ export function wholeNumber(atLeast: number): (text: string) => number {
   }
 }
 
+/** A script's unset variable must not widen a filter to everything. */
+export function someText(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It is empty.')
+  return text
+}
+
+export function positiveNumber(text: string): number {
+  if (/^\d{1,9}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text)
+  throw new InvalidArgumentError('Expected a number above zero, such as 100 or 0.5.')
+}
+
 /** Takes commas, or the option given again. */
 export function several(text: string, earlier: string[] = []): string[] {
   const parts = text.split(',').map((part) => part.trim())

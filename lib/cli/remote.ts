@@ -5,7 +5,7 @@ import { ApiError, api, type ClientOptions, request } from '../api/client.ts'
 import type { Route, RouteInput, RouteOutput } from '../api/published.ts'
 import { messageOf, UserError } from '../errors.ts'
 import type { Page } from '../services/page.ts'
-import { safeText } from './terminal.ts'
+import { safeText, tell } from './terminal.ts'
 
 export interface RemoteOptions {
   url: string
@@ -13,7 +13,7 @@ export interface RemoteOptions {
   json?: boolean
 }
 
-type ItemOf<Key extends Route> = RouteOutput<Key> extends { items: (infer Item)[] } ? Item : never
+type ListRoute = { [Key in Route]: RouteOutput<Key> extends Page<{ id: string }> ? Key : never }[Route]
 
 /** Longer than the server allows a call, so that its own answer comes first. */
 const DEADLINE_MS = 70_000
@@ -37,16 +37,27 @@ export class Remote {
   }
 
   /** Follows the cursor to the end of a list, or until it has `limit` items. */
-  async list<Key extends Route>(route: Key, input: RouteInput<Key>, limit = Infinity): Promise<Page<ItemOf<Key>>> {
-    const items: ItemOf<Key>[] = []
+  async list<Key extends ListRoute>(route: Key, input: RouteInput<Key>, limit = Infinity): Promise<RouteOutput<Key>> {
+    // A poll between two pages may move an item from one to the next.
+    const items = new Map<string, unknown>()
     let cursor: string | null = null
     for (;;) {
-      const paging = { limit: Math.min(PAGE, limit - items.length), cursor }
-      const page = (await this.call(route, Object.assign({}, input, paging))) as Page<ItemOf<Key>>
-      items.push(...page.items)
+      const paging = { limit: Math.min(PAGE, limit - items.size), cursor }
+      const page: Page<{ id: string }> = await this.call<ListRoute>(route, Object.assign({}, input, paging) as never)
+      for (const item of page.items) items.set(item.id, item)
       cursor = page.nextCursor
-      if (cursor === null || items.length >= limit) return { ...page, items }
+      if (cursor === null || items.size >= limit) return { ...page, items: [...items.values()] } as RouteOutput<Key>
     }
+  }
+
+  /** A list says nothing of a source that cannot be seen, so this does. Gives whether there is one. */
+  async warnOfBlindness(only: string | undefined): Promise<boolean> {
+    const sources = (await this.call('GET /summary', {})).sources.filter(({ name }) => !only || name === only)
+    if (only && sources.length === 0) throw new UserError('not-found', `There is no source named "${only}".`)
+    const unseen = sources.filter(({ status }) => status === 'blind' || status === 'connecting')
+    for (const { name, problem } of unseen)
+      tell(`Blind to ${name}. ${problem?.message ?? 'Its first poll has not finished.'}`)
+    return unseen.length > 0
   }
 
   /** To standard output, or to a file that appears only once it is whole. Gives the bytes written. */
@@ -79,7 +90,8 @@ export class Remote {
 
   #explain(error: unknown): never {
     if (error instanceof ApiError) {
-      const { code, detail } = error.problem
+      const { code } = error.problem
+      const detail = error.message.replace('"allowRotation": true', '--allow-rotation')
       if (code !== 'unauthenticated') throw new UserError(code === 'internal' ? 'unavailable' : code, detail)
       const what = this.#client.token ? 'did not accept the token' : 'needs a token'
       throw new UserError(code, `Lagwise at ${this.url} ${what}. Set LAGWISE_TOKEN, or give --token.`)

@@ -1,3 +1,5 @@
+import type { Page } from '../services/page.ts'
+
 /** What a command's exit status means. */
 export const EXIT = { done: 0, failed: 1, usage: 2, found: 3 } as const
 
@@ -23,6 +25,10 @@ export function print(...lines: string[]): void {
   process.stdout.write(lines.map((line) => `${safeLine(line)}\n`).join(''))
 }
 
+export function printText(text: string): void {
+  process.stdout.write(`${safeText(text.replaceAll('\r\n', '\n'))}\n`)
+}
+
 /** Whatever is not the result, on standard error. */
 export function tell(text: string): void {
   process.stderr.write(`${safeText(text)}\n`)
@@ -44,6 +50,13 @@ export function printTable<Row>(columns: Column<Row>[], rows: Row[]): void {
   const aligned = (cell: string, at: number): string =>
     columns[at]?.numeric ? cell.padStart(widths[at] ?? 0) : cell.padEnd(widths[at] ?? 0)
   process.stdout.write(cells.map((line) => `${line.map(aligned).join('  ').trimEnd()}\n`).join(''))
+}
+
+export function printPage<Row>(columns: Column<Row>[], { items, total, nextCursor }: Page<Row>, none: string): void {
+  if (items.length === 0) tell(none)
+  else printTable(columns, items)
+  if (nextCursor !== null)
+    tell(`These are the first ${items.length}${total > items.length ? ` of ${total}` : ''}. See --limit.`)
 }
 
 /** Labels and values, leaving out those that have none. */
