@@ -17,6 +17,8 @@ export interface LiveOptions<Key extends Route> {
   enabled?: boolean
   /** Goes on polling while the tab is hidden. */
   inBackground?: boolean
+/** For a call that is known to be slow. */
+timeoutMs?: number
 }
 
 export interface Live<Data> {
@@ -32,13 +34,13 @@ export interface Live<Data> {
 export function useRoute<Key extends Route>(
   route: Key,
   input: RouteInput<Key>,
-  { everyMs, enabled, inBackground, seed }: LiveOptions<Key> & { seed?: Seed<Key> } = {},
+  { everyMs, enabled, inBackground, timeoutMs = TIMEOUT_MS, seed }: LiveOptions<Key> & { seed?: Seed<Key> } = {},
 ): Live<RouteOutput<Key> | undefined> {
   const refreshMs = use(RefreshMs)
   const seeded = seed && hashKey([seed.input]) === hashKey([input]) ? seed : undefined
   const query = useQuery<RouteOutput<Key>>({
     queryKey: [route, input],
-    queryFn: ({ signal }) => api(route, input, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) }),
+    queryFn: ({ signal }) => api(route, input, { signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]) }),
     initialData: () => seeded?.value,
     initialDataUpdatedAt: seeded?.atMs,
     placeholderData: keepPreviousData,

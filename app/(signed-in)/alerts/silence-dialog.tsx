@@ -25,8 +25,7 @@ const PREVIEWED = 4
 
 function scopesOf({ flowId, dlqId, source, kind, rule }: AlertView): { label: string; match: SilenceMatch }[] {
   if (!flowId && !dlqId) return [{ label: 'This alert', match: { source, kind } }]
-  // The source is there for whoever reads the list of silences.
-  const subject = { source, ...(flowId ? { flowId } : { dlqId: dlqId ?? '' }) }
+  const subject = flowId ? { flowId } : { dlqId: dlqId ?? '' }
   return [
     { label: flowId ? 'This flow' : 'This DLQ', match: subject },
     ...(flowId ? [{ label: 'This alert', match: { ...subject, kind } }] : []),

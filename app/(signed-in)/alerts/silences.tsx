@@ -68,7 +68,7 @@ function Silence({ silence }: { silence: SilenceView }): ReactNode {
         <p>
           {(flowId || dlqId) && (
             <Link href={flowId ? `/flows/${flowId}` : `/dlqs/${dlqId}`} prefetch={false} className="link mr-2">
-              {flowId ? 'One flow' : 'One DLQ'}
+              {silence.subjectName ?? (flowId ? 'A flow that is gone' : 'A DLQ that is gone')}
             </Link>
           )}
           {Object.keys(names).length > 0 && <MatchWords match={names} />}

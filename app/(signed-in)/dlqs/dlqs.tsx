@@ -12,6 +12,7 @@ import { Unknown } from '@/app/components/figure.tsx'
 import { SearchInput } from '@/app/components/form.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
 import { Pager } from '@/app/components/pager.tsx'
+import { Segmented } from '@/app/components/segmented.tsx'
 import { SourceSelect } from '@/app/components/source-select.tsx'
 import { SOURCE_KIND } from '@/app/components/status.tsx'
 import { RowLink, Table, Td, Th, Tr } from '@/app/components/table.tsx'
@@ -20,11 +21,17 @@ import { Explained } from '@/app/components/tooltip.tsx'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { useSteadyRows } from '@/app/data/steady.ts'
-import { useSummary } from '@/app/data/summary.ts'
+import { useMay, useSummary } from '@/app/data/summary.ts'
 import { formatRate } from '@/lib/lag/words.ts'
 import type { DlqView } from '@/lib/services/dlqs/view.ts'
+import { Lookup } from './lookup.tsx'
 import { OpenCount } from './open-count.tsx'
 import { dlqsInput, dlqsQuery, PAGE_SIZE } from './query.ts'
+
+const VIEWS = [
+  { value: 'dlqs', label: 'DLQs' },
+  { value: 'find', label: 'Find a message' },
+] as const
 
 export function Dlqs({ seed }: { seed: Seed<'GET /dlqs'> }): ReactNode {
   const [query, setQuery] = useQueryStates(dlqsQuery, { history: 'push' })
@@ -39,33 +46,54 @@ export function Dlqs({ seed }: { seed: Seed<'GET /dlqs'> }): ReactNode {
         description="Where messages land when their consumers give up. Open a DLQ to see why, and send them back."
       />
       <Card flush>
-        <div className="flex gap-2 border-b p-3">
-          <SearchInput
-            label="Filter DLQs"
-            className="basis-52 max-md:grow"
-            value={query.q}
-            onChange={(event) => setQuery({ q: event.target.value, page: null }, { history: 'replace' })}
-          />
-          <SourceSelect value={query.source} onChange={(source) => setQuery({ source, page: null })} />
+        <div className="flex flex-wrap gap-2 border-b p-3">
+          {useMay('operator') && (
+            <Segmented label="View" value={query.view} options={VIEWS} onChange={(view) => setQuery({ view })} />
+          )}
+          {query.view === 'find' ? (
+            <SearchInput
+              autoFocus
+              label="An id, or any text"
+              className="grow basis-52"
+              value={query.find}
+              onChange={(event) => setQuery({ find: event.target.value }, { history: 'replace' })}
+            />
+          ) : (
+            <div className="flex min-w-0 grow basis-64 gap-2 md:justify-end">
+              <SearchInput
+                label="Filter DLQs"
+                className="basis-52 max-md:grow"
+                value={query.q}
+                onChange={(event) => setQuery({ q: event.target.value, page: null }, { history: 'replace' })}
+              />
+              <SourceSelect value={query.source} onChange={(source) => setQuery({ source, page: null })} />
+            </div>
+          )}
         </div>
-        {rows.length > 0 && (
-          <Table label="DLQs" head={HEAD} {...holdProps}>
-            {rows.map((dlq) => (
-              <DlqRow key={dlq.id} dlq={dlq} />
-            ))}
-          </Table>
+        {query.view === 'find' ? (
+          <Lookup text={query.find} />
+        ) : (
+          <>
+            {rows.length > 0 && (
+              <Table label="DLQs" head={HEAD} {...holdProps}>
+                {rows.map((dlq) => (
+                  <DlqRow key={dlq.id} dlq={dlq} />
+                ))}
+              </Table>
+            )}
+            {rows.length === 0 && !filtered && <NoDlqs />}
+            {rows.length === 0 && filtered && (
+              <Empty
+                icon={SearchX}
+                title="No DLQ matches"
+                action={<Button onClick={() => setQuery(null)}>Show all</Button>}
+              >
+                The filter looks at the names of DLQs.
+              </Empty>
+            )}
+            <Pager page={query.page} size={PAGE_SIZE} total={data.total} onPage={(page) => setQuery({ page })} />
+          </>
         )}
-        {rows.length === 0 && !filtered && <NoDlqs />}
-        {rows.length === 0 && filtered && (
-          <Empty
-            icon={SearchX}
-            title="No DLQ matches"
-            action={<Button onClick={() => setQuery(null)}>Show all</Button>}
-          >
-            The filter looks at the names of DLQs.
-          </Empty>
-        )}
-        <Pager page={query.page} size={PAGE_SIZE} total={data.total} onPage={(page) => setQuery({ page })} />
       </Card>
     </>
   )

@@ -1,10 +1,12 @@
-import { type inferParserType, parseAsInteger, parseAsString } from 'nuqs/server'
+import { type inferParserType, parseAsInteger, parseAsString, parseAsStringLiteral } from 'nuqs/server'
 import { pageInput } from '@/app/data/paging.ts'
 import type { RouteInput } from '@/lib/api/published.ts'
 
 export const PAGE_SIZE = 50
 
 export const dlqsQuery = {
+  view: parseAsStringLiteral(['dlqs', 'find']).withDefault('dlqs'),
+  find: parseAsString.withDefault(''),
   q: parseAsString.withDefault(''),
   source: parseAsString,
   page: parseAsInteger.withDefault(1),

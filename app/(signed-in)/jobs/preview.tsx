@@ -1,10 +1,14 @@
+'use client'
+
 import type { ReactNode } from 'react'
 import { Badge } from '@/app/components/badge.tsx'
 import { Fact, Facts } from '@/app/components/card.tsx'
 import { Notice } from '@/app/components/notice.tsx'
 import { Explained } from '@/app/components/tooltip.tsx'
+import { useMay } from '@/app/data/summary.ts'
 import { formatCount } from '@/lib/lag/words.ts'
 import type { JobView, PreviewView } from '@/lib/services/jobs/view.ts'
+import { EditDiff } from './edit-diff.tsx'
 
 const GUARANTEES: Record<PreviewView['guarantee'], [word: string, meaning: string]> = {
   'exactly-once': ['Exactly once', 'for consumers that read committed records, even across a crash'],
@@ -14,14 +18,16 @@ const GUARANTEES: Record<PreviewView['guarantee'], [word: string, meaning: strin
 /** What a job will do, or did. Its warnings are shown only while they can still change someone's mind. */
 export function PreviewFacts({ job, children }: { job: JobView; children?: ReactNode }): ReactNode {
   const { preview, state } = job
+  const operator = useMay('operator')
   const sends = job.kind === 'redrive' && preview
   return (
     <div className="flex flex-col gap-3">
       <Facts>
-        <Fact label="From">
+        <Fact label={job.kind === 'restore' ? 'Into' : 'From'}>
           <span className="font-medium">{job.dlqName}</span> <span className="text-muted">on {job.source}</span>
         </Fact>
         {preview && <Fact label="Chosen">{preview.selection}</Fact>}
+        {job.note && <Fact label="Reason">{job.note}</Fact>}
         {sends && (
           <>
             <Fact label="To">
@@ -47,6 +53,7 @@ export function PreviewFacts({ job, children }: { job: JobView; children?: React
         )}
         {children}
       </Facts>
+      {job.edited && operator && <EditDiff jobId={job.id} />}
       {state === 'preview' && preview?.blocker && (
         <Notice tone="critical" title="This cannot be started">
           {preview.blocker}

@@ -102,7 +102,12 @@ export function JobProgress({ job, children }: { job: JobView; children?: ReactN
         title={`Resume the ${noun.toLowerCase()}`}
         description={reason ?? 'It goes on from where it stopped.'}
       >
-        <StartForm job={job} onCancel={() => setResuming(false)} onStarted={() => setResuming(false)} />
+        <StartForm
+          job={job}
+          cancelLabel="Not now"
+          onCancel={() => setResuming(false)}
+          onStarted={() => setResuming(false)}
+        />
       </Dialog>
     </section>
   )

@@ -13,12 +13,13 @@ import { JOB_KIND } from './looks.ts'
 interface StartFormProps {
   job: JobView
   disabled?: boolean
+  cancelLabel?: string
   onCancel(): void
   onStarted?(): void
 }
 
 /** Starts a preview or resumes a stopped job, at a pace that can still be changed. */
-export function StartForm({ job, disabled, onCancel, onStarted }: StartFormProps): ReactNode {
+export function StartForm({ job, disabled, cancelLabel = 'Cancel', onCancel, onStarted }: StartFormProps): ReactNode {
   const { id, kind, counts, preview } = job
   const fresh = job.state === 'preview'
   const start = useAction(fresh ? 'POST /jobs/{id}/start' : 'POST /jobs/{id}/resume', onStarted)
@@ -82,7 +83,7 @@ export function StartForm({ job, disabled, onCancel, onStarted }: StartFormProps
 
       <ErrorBox error={start.error} />
       <DialogActions>
-        <Button onClick={onCancel}>{fresh ? 'Cancel' : 'Not now'}</Button>
+        <Button onClick={onCancel}>{cancelLabel}</Button>
         <Button
           type="submit"
           variant={kind === 'discard' ? 'danger' : 'primary'}

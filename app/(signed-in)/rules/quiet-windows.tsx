@@ -5,7 +5,10 @@ import type { ReactNode } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { Field, Input } from '@/app/components/form.tsx'
 import { useZone } from '@/app/data/zone.tsx'
-import { type QuietWindow, WEEKDAYS } from '@/lib/config/rule.ts'
+import type { QuietWindow } from '@/lib/config/rule.ts'
+
+// Importing the schema's own list would bring its validator into the browser.
+const WEEKDAYS: NonNullable<QuietWindow['days']> = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun']
 
 export function QuietWindows({
   windows,

@@ -33,7 +33,7 @@ interface CausesProps {
   held: boolean
   chosen: string
   onChoose(cause: string | null): void
-  onRedrive?(select: Selection): void
+  onRedrive(select: Selection): void
 }
 
 export function Causes({ seed, held, chosen, ...actions }: CausesProps): ReactNode {
@@ -124,18 +124,16 @@ function Cause({
       <span className="shrink-0 text-right font-semibold text-base tabular-nums @2xl:min-w-16">
         {formatCount(count)}
       </span>
-      {onRedrive && (
-        <Button
-          size="sm"
-          icon={RotateCcw}
-          aria-label={`Re-drive ${title}`}
-          disabled={count === 0}
-          className="relative"
-          onClick={() => onRedrive({ cause: id })}
-        >
-          <span className="@max-md:hidden">Re-drive</span>
-        </Button>
-      )}
+      <Button
+        size="sm"
+        icon={RotateCcw}
+        aria-label={`Re-drive ${title}`}
+        disabled={count === 0}
+        className="relative"
+        onClick={() => onRedrive({ cause: id })}
+      >
+        <span className="@max-md:hidden">Re-drive</span>
+      </Button>
     </li>
   )
 }

@@ -2,39 +2,30 @@
 
 import { clsx } from 'clsx'
 import { RotateCcw } from 'lucide-react'
-import Link from 'next/link'
 import { useQueryStates } from 'nuqs'
-import { Fragment, type ReactNode, useState } from 'react'
-import { Badge } from '@/app/components/badge.tsx'
+import { type ReactNode, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { HeldHeight } from '@/app/components/held-height.tsx'
 import { Notice } from '@/app/components/notice.tsx'
-import { PageHeader } from '@/app/components/page-header.tsx'
-import { SOURCE_KIND } from '@/app/components/status.tsx'
-import { RelativeTime } from '@/app/components/time.tsx'
-import { Explained } from '@/app/components/tooltip.tsx'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { useSettled } from '@/app/data/settled.ts'
 import { useSteadyRows } from '@/app/data/steady.ts'
-import { useMay } from '@/app/data/summary.ts'
-import { formatRate } from '@/lib/lag/words.ts'
 import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
 import { SubjectAlerts } from '../../alerts/subject-alerts.tsx'
 import { isActive, jobRefreshMs } from '../../jobs/looks.ts'
-import { OpenCount } from '../open-count.tsx'
 import { Causes } from './causes.tsx'
+import { DiscardDialog } from './discard-dialog.tsx'
+import { DLQ_REFRESH_MS, DlqHeader } from './header.tsx'
 import { FirstInspection, InspectAgain } from './inspect.tsx'
 import { CurrentJobs, JobHistory } from './jobs.tsx'
 import { MessagePanel } from './message.tsx'
 import { Messages } from './messages.tsx'
-import { filtersOf, inboxQuery, messagesInput, type Selection, searchOf } from './query.ts'
+import type { JobDialogProps } from './preview-dialog.tsx'
+import { filtersOf, type Intent, inboxQuery, messagesInput, type Selection, searchOf } from './query.ts'
 import { RedriveDialog } from './redrive-dialog.tsx'
 
-/** Each refresh of the DLQ itself puts a question to the broker. */
-const DLQ_REFRESH_MS = 10_000
-
-interface Seeds {
+export interface Seeds {
   dlq: Seed<'GET /dlqs/{id}'>
   causes: Seed<'GET /dlqs/{id}/causes'>
   messages: Seed<'GET /dlqs/{id}/messages'>
@@ -53,34 +44,31 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
   const messages = useLive(seeds.messages, input, { everyMs: Object.keys(search).length > 0 ? false : undefined })
   const view = JSON.stringify([input, messages.outdated])
   const steady = useSteadyRows(messages.data.items, ({ id }) => id, view)
-  const [toRedrive, setToRedrive] = useState<Selection | null>(null)
-  const redrive = useMay('operator') ? setToRedrive : undefined
+  const [intent, setIntent] = useState<Intent | null>(null)
+  const redrive = (select: Selection): void => setIntent({ kind: 'redrive', select })
+  const dialog: JobDialogProps = {
+    dlq,
+    onClose: () => setIntent(null),
+    onStarted(job) {
+      setIntent(null)
+      void setQuery({ job, message: null }, { scroll: true })
+    },
+  }
   const { scanned } = messages.data
   const scanning = jobs.items.some((job) => job.kind === 'scan' && isActive(job))
 
   return (
     <>
-      <PageHeader
-        title={dlq.name}
-        back={{ href: '/dlqs', label: 'Dead letters' }}
-        badge={
-          <Explained tip={dlq.evidence}>
-            <Badge>{SOURCE_KIND[dlq.kind]} DLQ</Badge>
-          </Explained>
-        }
-        description={<Description dlq={dlq} />}
-        actions={
-          scanned &&
-          redrive && (
-            <>
-              {!dlq.copy?.followed && <InspectAgain dlq={dlq} scanning={scanning} />}
-              <Button variant="primary" icon={RotateCcw} disabled={!dlq.open} onClick={() => redrive({ all: true })}>
-                Re-drive all
-              </Button>
-            </>
-          )
-        }
-      />
+      <DlqHeader dlq={dlq}>
+        {scanned && (
+          <>
+            {!dlq.copy?.followed && <InspectAgain dlq={dlq} scanning={scanning} />}
+            <Button variant="primary" icon={RotateCcw} disabled={dlq.open === 0} onClick={() => redrive({ all: true })}>
+              Re-drive all
+            </Button>
+          </>
+        )}
+      </DlqHeader>
       <div className="-mb-4">
         <HeldHeight held={steady.held}>
           <div className="flex flex-col *:mb-4">
@@ -106,12 +94,13 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
           {scanned && (
             <Messages
               key={query.job}
+              dlqId={dlq.id}
               live={messages}
               steady={steady}
               filters={filters}
               query={query}
               setQuery={setQuery}
-              onRedrive={redrive}
+              onAsk={setIntent}
             />
           )}
           <JobHistory jobs={jobs.items} />
@@ -122,50 +111,12 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
             messageId={query.message}
             listed={steady.rows.map(({ id }) => id)}
             onShow={(message) => setQuery({ message }, { history: message ? 'replace' : 'push' })}
-            onRedrive={redrive}
+            onAsk={setIntent}
           />
         )}
       </div>
-      {toRedrive && (
-        <RedriveDialog
-          dlq={dlq}
-          select={toRedrive}
-          onClose={() => setToRedrive(null)}
-          onStarted={(job) => {
-            setToRedrive(null)
-            void setQuery({ job, message: null }, { scroll: true })
-          }}
-        />
-      )}
-    </>
-  )
-}
-
-function Description({ dlq }: { dlq: DlqDetailView }): ReactNode {
-  const { source, vhost, flows, arrivalsPerSecond, copy } = dlq
-  return (
-    <>
-      <span className="font-semibold text-ink tabular-nums">
-        <OpenCount dlq={dlq} /> open
-      </span>
-      {arrivalsPerSecond ? `, ${formatRate(arrivalsPerSecond)} arriving` : ''} · {source}
-      {vhost && vhost !== '/' && ` · ${vhost}`}
-      {flows.slice(0, 3).map(({ id, name }, index) => (
-        <Fragment key={id}>
-          {index === 0 ? ' · fed by ' : ', '}
-          <Link href={`/flows/${id}`} prefetch={false} className="link">
-            {name}
-          </Link>
-        </Fragment>
-      ))}
-      {flows.length > 3 && ` and ${flows.length - 3} more`}
-      {copy?.followed && ' · followed live'}
-      {copy?.scannedAt && !copy.followed && (
-        <>
-          {' · inspected '}
-          <RelativeTime at={copy.scannedAt} />
-        </>
-      )}
+      {intent?.kind === 'redrive' && <RedriveDialog {...dialog} select={intent.select} toEdit={intent.toEdit} />}
+      {intent?.kind === 'discard' && <DiscardDialog {...dialog} select={intent.select} />}
     </>
   )
 }

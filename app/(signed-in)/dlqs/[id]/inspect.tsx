@@ -7,9 +7,9 @@ import { Button } from '@/app/components/button.tsx'
 import { Card } from '@/app/components/card.tsx'
 import { Dialog } from '@/app/components/dialog.tsx'
 import { Empty } from '@/app/components/empty.tsx'
-import { ErrorBox, Notice } from '@/app/components/notice.tsx'
+import { ErrorBox } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
-import { useMay } from '@/app/data/summary.ts'
+
 import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
 import { AccessNotice } from './access.tsx'
 
@@ -19,7 +19,6 @@ interface InspectProps {
 }
 
 export function FirstInspection({ dlq, scanning }: InspectProps): ReactNode {
-  const operator = useMay('operator')
   return (
     <Card>
       <Empty icon={ScanSearch} title={scanning ? 'Reading the DLQ' : 'Not inspected yet'}>
@@ -27,7 +26,7 @@ export function FirstInspection({ dlq, scanning }: InspectProps): ReactNode {
         them searchable. The broker keeps the originals.
         {!scanning && (
           <div className="mt-5 text-left text-ink">
-            {operator ? <InspectForm dlq={dlq} /> : <Notice title="Ask an operator to inspect it." />}
+            <InspectForm dlq={dlq} />
           </div>
         )}
       </Empty>

@@ -16,8 +16,8 @@ import { JobProgress } from '../../jobs/progress.tsx'
 interface CurrentJobsProps {
   jobs: JobView[]
   /** The job that this person started. Its result stays until they put it away. */
-  pinned: string | null
-  onUnpin(): void
+  pinned?: string | null
+  onUnpin?(): void
 }
 
 export function CurrentJobs({ jobs, pinned, onUnpin }: CurrentJobsProps): ReactNode {

@@ -50,7 +50,7 @@ export function MessageDetail({ message }: { message: MessageDetailView }): Reac
 }
 
 function Whereabouts({ message }: { message: MessageDetailView }): ReactNode {
-  const { origin, originDetail, failedAt, attempts, redrives, convention } = message
+  const { origin, originDetail, failedAt, attempts, redrives, convention, traceUrl } = message
   const { group, exchange, routingKey } = originDetail
   const facts: [string, ReactNode][] = [
     ['Came from', origin ? [origin, positionOf(originDetail)].filter(Boolean).join(', ') : 'It does not say'],
@@ -62,6 +62,14 @@ function Whereabouts({ message }: { message: MessageDetailView }): ReactNode {
     ['Re-driven before', redrives > 0 && formatCount(redrives, 'time')],
     ['In the DLQ at', positionOf(message)],
     ['Written by', convention],
+    [
+      'Trace',
+      traceUrl && (
+        <a key="trace" href={traceUrl} target="_blank" rel="noreferrer" className="link">
+          Open the trace
+        </a>
+      ),
+    ],
   ]
   return (
     <Facts>

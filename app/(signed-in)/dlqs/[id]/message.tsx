@@ -1,6 +1,6 @@
 'use client'
 
-import { ChevronDown, ChevronUp, Eye, EyeOff, RotateCcw, X } from 'lucide-react'
+import { Archive, ChevronDown, ChevronUp, Eye, EyeOff, Pencil, RotateCcw, X } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { ErrorBox, Notice } from '@/app/components/notice.tsx'
@@ -8,7 +8,7 @@ import { useAction } from '@/app/data/action.ts'
 import { useRoute } from '@/app/data/live.ts'
 import { useMay } from '@/app/data/summary.ts'
 import { MessageDetail } from './message-detail.tsx'
-import type { Selection } from './query.ts'
+import type { Intent } from './query.ts'
 
 interface MessagePanelProps {
   dlqId: string
@@ -16,14 +16,14 @@ interface MessagePanelProps {
   /** The ids in the list beside it, in order. */
   listed: string[]
   onShow(messageId: string | null): void
-  onRedrive?(select: Selection): void
+  onAsk(intent: Intent): void
 }
 
 /** Beside the list on a wide screen and over it on a narrow one. Either way the list stays where it was. */
-export function MessagePanel({ dlqId, messageId, listed, onShow, onRedrive }: MessagePanelProps): ReactNode {
+export function MessagePanel({ dlqId, messageId, listed, onShow, onAsk }: MessagePanelProps): ReactNode {
   const live = useRoute('GET /dlqs/{id}/messages/{messageId}', { id: dlqId, messageId }, { everyMs: false })
   const unmask = useAction('POST /dlqs/{id}/messages/{messageId}/unmask')
-  const admin = useMay('admin')
+  const mayUnmask = useMay('unmask')
   const unmasked = unmask.data?.id === messageId && unmask.data.state === live.data?.state ? unmask.data : undefined
   const message = unmasked ?? live.data
   const panel = useRef<HTMLElement>(null)
@@ -84,10 +84,36 @@ export function MessagePanel({ dlqId, messageId, listed, onShow, onRedrive }: Me
           onClick={() => step(next)}
         />
         <span className="grow" />
-        {onRedrive && message?.state === 'open' && (
-          <Button size="sm" icon={RotateCcw} className="mr-1" onClick={() => onRedrive({ ids: [message.id] })}>
-            Re-drive this one
-          </Button>
+        {message?.state === 'open' && (
+          <>
+            <Button
+              size="sm"
+              variant="ghost"
+              icon={Archive}
+              aria-label="Discard this one"
+              onClick={() => onAsk({ kind: 'discard', select: { ids: [message.id] } })}
+            >
+              <span className="max-sm:hidden">Discard</span>
+            </Button>
+            <Button
+              size="sm"
+              variant="ghost"
+              icon={Pencil}
+              aria-label="Edit and re-drive"
+              onClick={() => onAsk({ kind: 'redrive', select: { ids: [message.id] }, toEdit: message })}
+            >
+              <span className="max-sm:hidden">Edit</span>
+            </Button>
+            <Button
+              size="sm"
+              icon={RotateCcw}
+              aria-label="Re-drive this one"
+              className="mr-1"
+              onClick={() => onAsk({ kind: 'redrive', select: { ids: [message.id] } })}
+            >
+              Re-drive
+            </Button>
+          </>
         )}
       </div>
       <div key={message?.id} className="flex min-h-40 flex-col gap-5 overflow-y-auto overscroll-contain p-4">
@@ -97,7 +123,7 @@ export function MessagePanel({ dlqId, messageId, listed, onShow, onRedrive }: Me
             icon={unmasked ? Eye : EyeOff}
             tone={unmasked ? 'warning' : 'neutral'}
             action={
-              admin && (
+              mayUnmask && (
                 <Button
                   size="sm"
                   busy={unmask.isPending}

@@ -1,7 +1,7 @@
 'use client'
 
 import { clsx } from 'clsx'
-import { CircleCheck, RotateCcw, SearchX } from 'lucide-react'
+import { Archive, CircleCheck, RotateCcw, SearchX } from 'lucide-react'
 import type { SetValues } from 'nuqs'
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react'
 import { Badge } from '@/app/components/badge.tsx'
@@ -17,54 +17,71 @@ import type { Steady } from '@/app/data/steady.ts'
 import type { RouteOutput } from '@/lib/api/published.ts'
 import { formatCount } from '@/lib/lag/words.ts'
 import type { MessageView } from '@/lib/services/dlqs/view.ts'
-import { type InboxQuery, type inboxQuery, NO_SEARCH, type Selection } from './query.ts'
+import { ExportButton } from './export-dialog.tsx'
+import { type InboxQuery, type Intent, type inboxQuery, NO_SEARCH, type Selection } from './query.ts'
 import { SearchBar } from './search-bar.tsx'
 import { CLOSED_STATE, shortException } from './words.ts'
 
 interface MessagesProps {
+  dlqId: string
   live: Live<RouteOutput<'GET /dlqs/{id}/messages'>>
   steady: Steady<MessageView>
   filters: Selection
   query: InboxQuery
   setQuery: SetValues<typeof inboxQuery>
-  onRedrive?(select: Selection): void
+  onAsk(intent: Intent): void
 }
 
-export function Messages({ live, steady, filters, query, setQuery, onRedrive }: MessagesProps): ReactNode {
+export function Messages({ dlqId, live, steady, filters, query, setQuery, onAsk }: MessagesProps): ReactNode {
   const { total, totalIsExact, nextCursor } = live.data
   const openIds = steady.rows.filter((row) => row.state === 'open' && !steady.hasLeft(row)).map(({ id }) => id)
   const ticks = useTicks(openIds, JSON.stringify(filters))
   const filtered = Object.keys(filters).length > 0
   const found = `${totalIsExact ? '' : 'at least '}${formatCount(total, 'dead letter')}`
-  const select = ticks.ids.size > 0 ? { ids: [...ticks.ids] } : filtered && total > 0 ? filters : null
+  const scope = ticks.ids.size > 0 ? 'selected' : filtered ? 'matching' : 'all'
+  const select = { selected: { ids: [...ticks.ids] }, matching: filters, all: { all: true } }[scope]
   const clear = (): unknown => setQuery({ ...NO_SEARCH, cause: null })
 
   return (
     <Card flush>
       <SearchBar query={query} setQuery={setQuery} />
       <div className="flex min-h-11 flex-wrap items-center gap-x-3 gap-y-1 border-b px-4 py-1.5">
-        {onRedrive && (
-          <input
-            type="checkbox"
-            aria-label="Select all on this page"
-            className="size-4"
-            disabled={openIds.length === 0}
-            checked={openIds.length > 0 && openIds.every((id) => ticks.ids.has(id))}
-            onChange={(event) => ticks.set(openIds, event.target.checked)}
-          />
-        )}
+        <input
+          type="checkbox"
+          aria-label="Select all on this page"
+          className="size-4"
+          disabled={openIds.length === 0}
+          checked={openIds.length > 0 && openIds.every((id) => ticks.ids.has(id))}
+          onChange={(event) => ticks.set(openIds, event.target.checked)}
+        />
         <h2 className="font-semibold tabular-nums first-letter:uppercase">
           {ticks.ids.size > 0 ? `${formatCount(ticks.ids.size)} selected` : found}
         </h2>
-        {(filtered || select) && (
+        {scope !== 'all' && (
           <button type="button" className="link" onClick={ticks.ids.size > 0 ? ticks.clear : clear}>
             {ticks.ids.size > 0 ? 'Clear' : 'Show all'}
           </button>
         )}
-        {select && onRedrive && (
-          <Button size="sm" icon={RotateCcw} className="ml-auto" onClick={() => onRedrive(select)}>
-            Re-drive {ticks.ids.size > 0 ? 'selected' : 'matching'}
-          </Button>
+        {(total > 0 || scope === 'selected') && (
+          <div className="ml-auto flex gap-1">
+            {scope !== 'selected' && (
+              <ExportButton dlqId={dlqId} filters={filters} closed={query.closed} found={found} />
+            )}
+            <Button
+              size="sm"
+              variant="ghost"
+              icon={Archive}
+              aria-label={`Discard ${scope}`}
+              onClick={() => onAsk({ kind: 'discard', select })}
+            >
+              <span className="@max-2xl:hidden">Discard {scope}</span>
+            </Button>
+            {scope !== 'all' && (
+              <Button size="sm" icon={RotateCcw} onClick={() => onAsk({ kind: 'redrive', select })}>
+                Re-drive {scope}
+              </Button>
+            )}
+          </div>
         )}
       </div>
       <div className="p-3 empty:hidden">
@@ -78,7 +95,7 @@ export function Messages({ live, steady, filters, query, setQuery, onRedrive }: 
             left={steady.hasLeft(message)}
             shown={message.id === query.message}
             ticked={ticks.ids.has(message.id)}
-            onTick={onRedrive && ((extend) => ticks.toggle(message.id, extend))}
+            onTick={(extend) => ticks.toggle(message.id, extend)}
             onShow={() => setQuery({ message: message.id }, { history: query.message ? 'replace' : 'push' })}
           />
         ))}
@@ -134,14 +151,14 @@ interface MessageProps {
   left: boolean
   shown: boolean
   ticked: boolean
-  onTick?(extend: boolean): void
+  onTick(extend: boolean): void
   onShow(): void
 }
 
 function Message({ message, left, shown, ticked, onTick, onShow }: MessageProps): ReactNode {
   const { id, state, exception, error, key, body, failedAt, redrives } = message
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key.toLowerCase() === 'x' && !event.ctrlKey && !event.metaKey) onTick?.(event.shiftKey)
+    if (event.key.toLowerCase() === 'x' && !event.ctrlKey && !event.metaKey) onTick(event.shiftKey)
   }
   return (
     <li
@@ -150,18 +167,16 @@ function Message({ message, left, shown, ticked, onTick, onShow }: MessageProps)
         shown ? 'bg-accent/8 shadow-[inset_2px_0_var(--accent)]' : ticked ? 'bg-sunken' : 'hover:bg-sunken/70',
       )}
     >
-      {onTick && (
-        <label className="relative z-1 -mr-3 -ml-4 flex items-center self-stretch pr-3 pl-4">
-          <input
-            type="checkbox"
-            aria-label={`Select dead letter ${id}`}
-            className="size-4"
-            disabled={left || state !== 'open'}
-            checked={ticked}
-            onChange={({ nativeEvent }) => onTick(nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)}
-          />
-        </label>
-      )}
+      <label className="relative z-1 -mr-3 -ml-4 flex items-center self-stretch pr-3 pl-4">
+        <input
+          type="checkbox"
+          aria-label={`Select dead letter ${id}`}
+          className="size-4"
+          disabled={left || state !== 'open'}
+          checked={ticked}
+          onChange={({ nativeEvent }) => onTick(nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)}
+        />
+      </label>
       <div className="min-w-0 grow">
         <div className="flex items-center gap-2">
           <button

@@ -5,6 +5,7 @@ import { LoaderCircle } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { Form } from '@/app/components/form.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { api } from '@/lib/api/client.ts'
 import { formatCount } from '@/lib/lag/words.ts'
@@ -23,6 +24,7 @@ export interface Previewing<Options> {
   error: Error | null
   /** Makes a preview, in place of the one before. */
   ask(options: Options): void
+  /** Cancels the preview, and goes back to before it. */
   withdraw(): void
 }
 
@@ -34,6 +36,7 @@ export function usePreview<Options>(
   const withdraw = (): void => {
     // One that is left behind changes nothing, so a failure here is not worth showing.
     if (made.job) api('POST /jobs/{id}/cancel', { id: made.job.id }).catch(() => {})
+    setMade({ options: made.options })
   }
   const { mutate, isPending, error } = useMutation({
     mutationFn: create,
@@ -54,6 +57,8 @@ export interface JobDialogProps {
 interface PreviewDialogProps<Options> extends JobDialogProps {
   kind: JobView['kind']
   preview: Previewing<Options>
+  /** What has to be filled in before there can be a preview. */
+  questions?: ReactNode
   /** Whether something has been typed that the preview does not show yet. */
   unapplied?: boolean
   /** Changes the preview that is shown. */
@@ -62,15 +67,16 @@ interface PreviewDialogProps<Options> extends JobDialogProps {
 
 /** Previews a job, and starts it. A preview may read the DLQ afresh, so consent to rotation comes before it. */
 export function PreviewDialog<Options>(props: PreviewDialogProps<Options>): ReactNode {
-  const { dlq, kind, preview, unapplied, children, onClose, onStarted } = props
+  const { dlq, kind, preview, questions, unapplied, children, onClose, onStarted } = props
   const { job, isPending, error } = preview
   const [needsConsent] = useState(dlq.access.mode === 'rotation')
+  const asksFirst = needsConsent || questions !== undefined
   const begin = useEffectEvent(() => preview.ask(preview.options))
   useEffect(() => {
     // The timer keeps React's rehearsal of effects in development from making two jobs.
-    const timer = needsConsent ? undefined : setTimeout(() => begin())
+    const timer = asksFirst ? undefined : setTimeout(() => begin())
     return () => clearTimeout(timer)
-  }, [needsConsent])
+  }, [asksFirst])
   function close(): void {
     preview.withdraw()
     onClose()
@@ -87,28 +93,33 @@ export function PreviewDialog<Options>(props: PreviewDialogProps<Options>): Reac
       <div className="flex flex-col gap-4">
         {job && <PreviewFacts job={job} />}
         {job && children}
-        {!job && needsConsent && <AccessNotice access={dlq.access} />}
-        {!job && !needsConsent && !error && (
+        {!job && !asksFirst && !error && (
           <p role="status" className="flex h-40 items-center justify-center gap-2 text-muted">
             <LoaderCircle className="size-4 animate-spin" /> Working out what this would do
           </p>
         )}
-        <ErrorBox error={error} />
+        {job && <ErrorBox error={error} />}
         {job && (
           <StartForm
             job={job}
             disabled={unapplied || isPending || error !== null}
-            onCancel={close}
+            cancelLabel={questions ? 'Back' : undefined}
+            onCancel={questions ? preview.withdraw : close}
             onStarted={() => onStarted(job.id)}
           />
         )}
-        {!job && (needsConsent || error) && (
-          <DialogActions>
-            <Button onClick={close}>Cancel</Button>
-            <Button variant="primary" busy={isPending} onClick={() => preview.ask(preview.options)}>
-              {needsConsent ? 'Allow rotation and preview' : 'Try again'}
-            </Button>
-          </DialogActions>
+        {!job && (asksFirst || error) && (
+          <Form error={error} onSubmit={() => preview.ask(preview.options)}>
+            {questions}
+            {needsConsent && <AccessNotice access={dlq.access} />}
+            <ErrorBox error={error} />
+            <DialogActions>
+              <Button onClick={close}>Cancel</Button>
+              <Button type="submit" variant="primary" busy={isPending}>
+                {needsConsent ? 'Allow rotation and preview' : questions ? 'Preview' : 'Try again'}
+              </Button>
+            </DialogActions>
+          </Form>
         )}
       </div>
     </Dialog>

@@ -1,6 +1,7 @@
 import { type inferParserType, parseAsBoolean, parseAsIsoDateTime, parseAsString } from 'nuqs/server'
 import { parseAsTrail } from '@/app/data/paging.ts'
 import type { RouteInput } from '@/lib/api/published.ts'
+import type { MessageDetailView } from '@/lib/services/dlqs/view.ts'
 
 const PAGE_SIZE = 50
 
@@ -27,6 +28,13 @@ export const inboxQuery = {
 export type InboxQuery = inferParserType<typeof inboxQuery>
 
 export type Selection = RouteInput<'POST /dlqs/{id}/redrives'>['select']
+
+/** A job that someone has asked to preview. */
+export interface Intent {
+  kind: 'redrive' | 'discard'
+  select: Selection
+  toEdit?: MessageDetailView
+}
 
 export const NO_SEARCH = { q: null, key: null, header: null, field: null, from: null, to: null, after: null }
 

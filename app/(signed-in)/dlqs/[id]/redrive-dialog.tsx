@@ -6,16 +6,25 @@ import { Disclosure } from '@/app/components/disclosure.tsx'
 import { Checkbox, Field, Form, Input } from '@/app/components/form.tsx'
 import { api } from '@/lib/api/client.ts'
 import type { RouteInput } from '@/lib/api/published.ts'
+import type { MessageDetailView } from '@/lib/services/dlqs/view.ts'
+import { EditFields, type Edits, editOf } from './edit-fields.tsx'
 import { type JobDialogProps, PreviewDialog, usePreview } from './preview-dialog.tsx'
 import type { Selection } from './query.ts'
 
 type Options = Omit<RouteInput<'POST /dlqs/{id}/redrives'>, 'id' | 'select'>
 
-export function RedriveDialog({ select, ...dialog }: JobDialogProps & { select: Selection }): ReactNode {
+interface RedriveDialogProps extends JobDialogProps {
+  select: Selection
+  /** The one selected message, if it is to be edited first. */
+  toEdit?: MessageDetailView
+}
+
+export function RedriveDialog({ select, toEdit, ...dialog }: RedriveDialogProps): ReactNode {
   const { id, kind, access, rememberedTarget } = dialog.dlq
+  const [edits, setEdits] = useState<Edits>({ body: toEdit?.body.text ?? '', headers: [] })
   const preview = usePreview<Options>(
     { allowRotation: access.mode === 'rotation', target: rememberedTarget, skipDuplicates: false },
-    (options) => api('POST /dlqs/{id}/redrives', { id, select, ...options }),
+    (options) => api('POST /dlqs/{id}/redrives', { id, select, edit: toEdit && editOf(toEdit, edits), ...options }),
   )
   const { job, options, isPending, error } = preview
   const [typed, setTyped] = useState(rememberedTarget ?? '')
@@ -23,7 +32,13 @@ export function RedriveDialog({ select, ...dialog }: JobDialogProps & { select: 
   const unapplied = target !== options.target
   const duplicates = options.skipDuplicates || job?.preview?.warnings.some(({ code }) => code === 'duplicates')
   return (
-    <PreviewDialog {...dialog} kind="redrive" preview={preview} unapplied={unapplied}>
+    <PreviewDialog
+      {...dialog}
+      kind="redrive"
+      preview={preview}
+      unapplied={unapplied}
+      questions={toEdit && <EditFields message={toEdit} edits={edits} onChange={setEdits} />}
+    >
       {duplicates && (
         <Checkbox
           label="Leave out duplicates"

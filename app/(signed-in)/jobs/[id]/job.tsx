@@ -15,6 +15,7 @@ import { JOB_KIND, jobRefreshMs } from '../looks.ts'
 import { PreviewFacts } from '../preview.tsx'
 import { JobProgress } from '../progress.tsx'
 import { StartForm } from '../start-form.tsx'
+import { DiscardArchive } from './archive.tsx'
 import { Outcomes } from './outcomes.tsx'
 
 export function Job({ seed }: { seed: Seed<'GET /jobs/{id}'> }): ReactNode {
@@ -35,6 +36,9 @@ export function Job({ seed }: { seed: Seed<'GET /jobs/{id}'> }): ReactNode {
         }
       />
       {state !== 'preview' && <JobProgress job={job} />}
+      {kind === 'discard' && finishedAt && state !== 'failed' && job.counts.succeeded > 0 && operator && (
+        <DiscardArchive jobId={id} />
+      )}
       <Card>
         <div className="flex flex-col gap-4">
           <PreviewFacts job={job}>
@@ -52,7 +56,7 @@ export function Job({ seed }: { seed: Seed<'GET /jobs/{id}'> }): ReactNode {
           {state === 'preview' && operator && <StartForm job={job} onCancel={() => cancel.mutate({ id })} />}
         </div>
       </Card>
-      {kind !== 'scan' && <Outcomes job={job} />}
+      {kind !== 'scan' && operator && <Outcomes job={job} />}
     </div>
   )
 }
