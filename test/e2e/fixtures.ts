@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises'
 import { AxeBuilder } from '@axe-core/playwright'
 import { test as base, expect, type Page } from '@playwright/test'
 import { startLagwise } from '../support/lagwise.ts'
@@ -29,7 +30,7 @@ export const test = base.extend<Fixtures>({
       atEnd(async () => {
         // An open page would go on polling a server that is gone.
         await Promise.all(context.pages().map((page) => page.close()))
-        if (testInfo.status !== testInfo.expectedStatus) await testInfo.attach('server.log', { body: lagwise.output() })
+        await writeFile(testInfo.outputPath('server.log'), lagwise.output())
         await lagwise.stop()
       })
       return lagwise
