@@ -98,13 +98,19 @@ export function packSnapshot(head: SnapshotHead, details: FlowDetail[] | null): 
   return (tx) => insertRows(tx, 'Snapshot', [row], `ON CONFLICT ("source") DO UPDATE SET ${changes.join(', ')}`)
 }
 
-/** Kept apart from the snapshot, since a poll's time includes storing that. */
-export async function writePollDuration(tx: Db, source: string, durationMs: number): Promise<void> {
-  await tx.pollDuration.upsert({ where: { source }, create: { source, durationMs }, update: { durationMs } })
+export interface FinishedPoll {
+  source: string
+  atMs: number
+  durationMs: number
 }
 
-export async function readPollDurations(db: Db): Promise<Map<string, number>> {
-  return new Map((await db.pollDuration.findMany()).map(({ source, durationMs }) => [source, durationMs]))
+export async function writeFinishedPoll(tx: Db, poll: FinishedPoll): Promise<void> {
+  await tx.finishedPoll.upsert({ where: { source: poll.source }, create: poll, update: poll })
+}
+
+/** By source, blind or not. */
+export async function readFinishedPolls(db: Db): Promise<Map<string, FinishedPoll>> {
+  return new Map((await db.finishedPoll.findMany()).map((poll) => [poll.source, poll]))
 }
 
 export function writeCheckpoint(tx: Db, source: string, memory: Uint8Array): Promise<void> {
@@ -130,11 +136,5 @@ export async function forgetSource(tx: Db, source: string): Promise<void> {
   await revokeLease(tx, pollLeaseName(source))
   await tx.snapshot.deleteMany({ where: { source } })
   await tx.checkpoint.deleteMany({ where: { source } })
-  await tx.pollDuration.deleteMany({ where: { source } })
-}
-
-/** When each source was last polled, blind or not. */
-export async function readPollTimes(db: Db): Promise<Map<string, number>> {
-  const rows = await db.snapshot.findMany({ select: { source: true, version: true } })
-  return new Map(rows.map(({ source, version }) => [source, version]))
+  await tx.finishedPoll.deleteMany({ where: { source } })
 }

@@ -32,7 +32,7 @@ type Unclaimed = Map<string, TrackedAlert[]>
 const DAY_MS = 86_400_000
 const KEPT = { alertsMs: 90 * DAY_MS, deliveriesMs: 30 * DAY_MS }
 
-/** Works out what a poll means for its source's alerts. The poll runs the write in its own transaction. */
+/** Works out what a poll means for its source's alerts. The poll runs the write, under its lease. */
 export async function planAlerts({ store }: Pick<Worker, 'store'>, poll: Poll): Promise<Write> {
   const { head, nowMs } = poll
   const held = await readOpenAlerts(store.db, head.source)

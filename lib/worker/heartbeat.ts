@@ -5,7 +5,7 @@ import { readChannelHealth } from '../store/channel-health.ts'
 import { listDeclared } from '../store/declarations.ts'
 import { oldestUnsentAtMs } from '../store/outbox.ts'
 import { readSettings } from '../store/settings.ts'
-import { readPollTimes } from '../store/snapshots.ts'
+import { readFinishedPolls } from '../store/snapshots.ts'
 import type { Store } from '../store/store.ts'
 import { repeat, type Worker } from './loop.ts'
 
@@ -33,12 +33,12 @@ export function beat(worker: Worker, msSinceDeliveryTick: () => number): Promise
   })
 }
 
-/** A poll is stored with its alerts or not at all, so a fresh one vouches for both. A blind source pages by itself. */
+/** A poll is finished only once its alerts are stored, so a fresh one vouches for both. A blind source pages by itself. */
 export async function whyNoHeartbeat(store: Store, nowMs: number): Promise<string | null> {
   const { pollIntervalMs } = await readSettings(store.db)
-  const polledAtMs = await readPollTimes(store.db)
+  const polls = await readFinishedPolls(store.db)
   const stale = (await listDeclared(store, 'source')).find(
-    ({ name }) => nowMs - (polledAtMs.get(name) ?? 0) > 2 * pollIntervalMs + SLACK_MS,
+    ({ name }) => nowMs - (polls.get(name)?.atMs ?? 0) > 2 * pollIntervalMs + SLACK_MS,
   )
   if (stale) return `The source "${stale.name}" is not being polled.`
   const failing = [...(await readChannelHealth(store.db)).values()].find(

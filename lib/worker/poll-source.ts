@@ -8,7 +8,7 @@ import { disturbedDlqIds } from '../store/dlqs.ts'
 import { writeChunks } from '../store/history.ts'
 import { restoreFlows, retiredFlowIds } from '../store/retired-flows.ts'
 import type { SnapshotHead } from '../store/snapshot.ts'
-import { packSnapshot, readCheckpoint, readSnapshot, writeCheckpoint, writePollDuration } from '../store/snapshots.ts'
+import { packSnapshot, readCheckpoint, readSnapshot, writeCheckpoint, writeFinishedPoll } from '../store/snapshots.ts'
 import { planAlerts } from './alerts.ts'
 import type { LeasedWorker } from './loop.ts'
 import { shareOut, tallyDlq } from './poll-dlqs.ts'
@@ -66,7 +66,6 @@ export class SourcePoller {
         ? this.#digest(seen, nowMs, { rules, retired, disturbed })
         : { head: this.#blind(seen, nowMs), flows: null }
 
-    const writeAlerts = await planAlerts(this.#worker, { head, flows: flows ?? [], nowMs })
     const writeSnapshot = packSnapshot(head, flows)
     const revived = (flows ?? [])
       .filter(({ entry }) => !entry.retired && retired.has(entry.id))
@@ -74,7 +73,6 @@ export class SourcePoller {
     await store.write(async (tx) => {
       await writeChunks(tx, this.#flows.closed)
       await writeSnapshot(tx)
-      await writeAlerts(tx)
       await restoreFlows(tx, revived)
     }, lease)
     const durationMs = performance.now() - startedMs
@@ -82,7 +80,12 @@ export class SourcePoller {
     this.#logChange(head)
     this.#head = head
 
-    await store.write((tx) => writePollDuration(tx, this.#source, durationMs), lease)
+    // After the readings, so that thousands of open alerts do not hold back what the pages show.
+    const writeAlerts = await planAlerts(this.#worker, { head, flows: flows ?? [], nowMs })
+    await store.write(async (tx) => {
+      await writeAlerts(tx)
+      await writeFinishedPoll(tx, { source: this.#source, atMs: nowMs, durationMs })
+    }, lease)
     if (Math.abs(nowMs - this.#checkpointAtMs) >= CHECKPOINT_MS) await this.checkpoint()
   }
 

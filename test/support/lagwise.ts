@@ -130,7 +130,9 @@ export async function tempStore(dataDir = tempDir()) {
 }
 
 /** The API and the worker's loops, from source and in this process: no build, and no pages. */
-export async function startInProcess(options: { config?: string | object; dataDir?: string; worker?: boolean } = {}) {
+export async function startInProcess(
+  options: { config?: string | object; dataDir?: string; worker?: boolean; port?: number } = {},
+) {
   const { startServer } = await import('../../lib/cli/server.ts')
   const { parseConfig } = await import('../../lib/config/load.ts')
   const { createLog } = await import('../../lib/log.ts')
@@ -143,7 +145,7 @@ export async function startInProcess(options: { config?: string | object; dataDi
     log,
     config: parseConfig(configText(options.config), 'lagwise.yaml', { env: process.env, readFile: () => '' }),
     host: '127.0.0.1',
-    port: 0,
+    port: options.port ?? 0,
     web: { adminToken: TOKEN, pages: null },
     workerHealthy: () => true,
   })

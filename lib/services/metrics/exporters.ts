@@ -89,7 +89,7 @@ function ownersOf({ members }: LogRow): Partitioned['more'] {
   return (id) => owners.get(id) ?? NO_OWNER
 }
 
-export function kafkaLagExporterFamilies(all: FlowRow[], pollMs: Map<string, number>): Family[] {
+export function kafkaLagExporterFamilies(all: FlowRow[], polls: Map<string, { durationMs: number }>): Family[] {
   const rows = logRows(all)
   const flows = rows.map((row) => ({
     row,
@@ -129,8 +129,11 @@ export function kafkaLagExporterFamilies(all: FlowRow[], pollMs: Map<string, num
     ),
     byPartition('kafka_partition_latest_offset', 'The high watermark.', topics, (each) => each.end),
     byPartition('kafka_partition_earliest_offset', 'The log start offset.', topics, (each) => each.start),
-    family('kafka_consumergroup_poll_time_ms', 'How long the last poll took.', clusters, ({ source }) =>
-      pollMs.get(source),
+    family(
+      'kafka_consumergroup_poll_time_ms',
+      'How long the last poll took.',
+      clusters,
+      ({ source }) => polls.get(source)?.durationMs,
     ),
   ]
 }

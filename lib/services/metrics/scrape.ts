@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { list } from '../../config/fields.ts'
 import { listDeclared } from '../../store/declarations.ts'
-import { readPollDurations } from '../../store/snapshots.ts'
+import { readFinishedPolls } from '../../store/snapshots.ts'
 import { requireDeclared } from '../declare.ts'
 import { currentFlows } from '../flows/list.ts'
 import { defineService } from '../service.ts'
@@ -17,6 +17,7 @@ import { healthFamilies, sourceFamilies } from './health.ts'
 export const scrapeMetrics = defineService({
   summary: "Every flow's figures, and Lagwise's own health, for Prometheus",
   role: 'viewer',
+  honoursLimits: true,
   input: z.strictObject({
     source: z.string().optional(),
     include: list(z.enum(['partitions', 'kafka_exporter', 'kafka-lag-exporter'])).default([]),
@@ -37,7 +38,7 @@ export const scrapeMetrics = defineService({
     if (include.includes('partitions')) families.push(...partitionFamilies(rows))
     if (include.includes('kafka_exporter')) families.push(...kafkaExporterFamilies(rows))
     if (include.includes('kafka-lag-exporter'))
-      families.push(...kafkaLagExporterFamilies(rows, await readPollDurations(store.db)))
+      families.push(...kafkaLagExporterFamilies(rows, await readFinishedPolls(store.db)))
     return streamText(expose(families), CONTENT_TYPE)
   },
 })

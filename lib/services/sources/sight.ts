@@ -1,6 +1,7 @@
 import type { Problem } from '../../brokers/broker.ts'
 import { readSettings } from '../../store/settings.ts'
 import type { SnapshotHead } from '../../store/snapshot.ts'
+import { readFinishedPolls } from '../../store/snapshots.ts'
 import type { Context } from '../service.ts'
 
 /** Beyond two missed polls, this allows for one that is slow. */
@@ -15,8 +16,12 @@ const NOT_POLLING: Problem = {
 /** Why a source's figures cannot be trusted now, or null when they can. */
 export type BlindTest = (head: SnapshotHead) => Problem | null
 
-/** A snapshot that nobody is renewing is as blind as one that says so. */
+/** A source that nobody polls, or whose alerts are not being evaluated, is as blind as one that is down. */
 export async function blindTest({ store, nowMs }: Pick<Context, 'store' | 'nowMs'>): Promise<BlindTest> {
   const { pollIntervalMs } = await readSettings(store.db)
-  return (head) => head.blind ?? (nowMs - head.lastPoll.atMs > 2 * pollIntervalMs + GRACE_MS ? NOT_POLLING : null)
+  const polls = await readFinishedPolls(store.db)
+  return (head) => {
+    const finishedAtMs = polls.get(head.source)?.atMs ?? head.firstSeenAtMs ?? 0
+    return head.blind ?? (nowMs - finishedAtMs > 2 * pollIntervalMs + GRACE_MS ? NOT_POLLING : null)
+  }
 }

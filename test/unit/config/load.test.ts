@@ -45,6 +45,9 @@ const passwordOf = (written: string, variable?: string) =>
 
 test.each([
   ['a byte order mark and CRLF', `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['CR alone', CLEAN.replaceAll('\n', '\r')],
+  ['non-breaking spaces', CLEAN.replaceAll('  ', '\u00a0\u00a0').replace('sla: ', 'sla:\u00a0')],
+  ['an anchor', CLEAN.replace('name: events', 'name: &main events').replace('source: events', 'source: *main')],
   ['brokers with commas between', CLEAN.replace('[localhost:9092, localhost:9093]', 'localhost:9092, localhost:9093')],
   ['trailing slashes', CLEAN.replace(':15672', ':15672/').replace('example.com\n', 'example.com/\n')],
   ['one channel and not a list', CLEAN.replace('[on-call]', 'on-call')],
@@ -59,6 +62,7 @@ test('an empty file is no config', () => {
 
 test('a password is taken as it was written', () => {
   expect(passwordOf('007')).toBe('007')
+  expect(passwordOf('"a:\u00a0b"')).toBe('a:\u00a0b')
   expect(passwordOf('true')).toBe('true')
   expect(passwordOf('${RABBITMQ_PASSWORD}', 'a: [b] #c ${D}')).toBe('a: [b] #c ${D}')
   expect(passwordOf('${UNSET:-guest}')).toBe('guest')
@@ -83,6 +87,10 @@ test.each(
     ],
     [`${CLEAN}rules: []\n`, 'lagwise.yaml:21: rules: Map keys must be unique'],
     [CLEAN.replace('    sla', '\tsla'), 'lagwise.yaml:16: Tabs are not allowed'],
+    [CLEAN.replace('"checkout-*"', '“checkout-*”'), 'lagwise.yaml:15: Use straight quotes'],
+    [CLEAN.replace('"checkout-*"', '*-checkout'), 'lagwise.yaml:15: Put a value that starts with * in quotes'],
+    [CLEAN.replace('username: ', 'username: !'), 'lagwise.yaml:11: Put a value that starts with ! in quotes'],
+    [`\`\`\`yaml\n${CLEAN}\`\`\`\n`, 'lagwise.yaml:1: Remove the ``` lines'],
     ['- just\n- a list\n', 'lagwise.yaml:1: Expected keys such as sources'],
     [Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), 'it is not UTF-8 text'],
     [`#${' '.repeat(5_000_000)}`, 'larger than 5 MB'],
