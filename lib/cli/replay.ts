@@ -28,6 +28,7 @@ export async function replay(options: ReplayOptions, io: { stdout: Writable; std
   const name = options.file === '-' ? 'standard input' : options.file
   const step = createReplayer(slaSeconds)
   let lineNumber = 0
+  let samples = 0
   let failure: RecordingError | undefined
 
   // A bad line ends the output in good order, so that every line before it is still written.
@@ -38,7 +39,9 @@ export async function replay(options: ReplayOptions, io: { stdout: Writable; std
         for (const line of lines) {
           lineNumber++
           if (line.length > LONGEST_LINE) throw new RecordingError('The line is longer than 16 MB')
-          if (line.trim() !== '') output += (options.json ? asJson : asRow)(step(line))
+          if (line.trim() === '') continue
+          samples++
+          output += (options.json ? asJson : asRow)(step(line))
         }
       } catch (error) {
         if (!(error instanceof RecordingError)) throw error
@@ -62,7 +65,9 @@ export async function replay(options: ReplayOptions, io: { stdout: Writable; std
     return 1
   }
   if (failure) io.stderr.write(`${name}, line ${lineNumber}: ${failure.message}\n`)
-  return failure ? 1 : 0
+  // A failed export leaves an empty file, which must not pass for one in which nothing paged.
+  else if (samples === 0) io.stderr.write(`${name} holds no samples\n`)
+  return failure || samples === 0 ? 1 : 0
 }
 
 /** Gives the whole lines in each chunk. One that outgrows the limit is given unfinished. */

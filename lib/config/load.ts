@@ -17,6 +17,7 @@ import type { z } from 'zod'
 import { messageOf, UserError } from '../errors.ts'
 import { expand, type Surroundings } from './expand.ts'
 import { type Config, configFile } from './file.ts'
+import { asTyped, type Fault, misreadings } from './pasted.ts'
 
 const MAX_BYTES = 5_000_000
 const MAX_MISTAKES = 20
@@ -59,10 +60,11 @@ function readText(file: string): string {
 }
 
 /** Every mistake is reported as `file:line: key: what is wrong`, and never quotes the line, which may hold a secret. */
-export function parseConfig(text: string, file: string, surroundings: Surroundings): LoadedConfig {
+export function parseConfig(saved: string, file: string, surroundings: Surroundings): LoadedConfig {
+  const text = asTyped(saved)
   const lineCounter = new LineCounter()
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false })
-  const report = (found: { offset: number; message: string }[]): UserError => {
+  const report = (found: Fault[]): UserError => {
     const lines = found
       .sort((a, b) => a.offset - b.offset)
       .map(({ offset, message }) => `${file}:${Math.max(1, lineCounter.linePos(offset).line)}: ${message}`)
@@ -76,6 +78,8 @@ export function parseConfig(text: string, file: string, surroundings: Surroundin
       })),
     )
 
+  const misread = misreadings(text, document)
+  if (misread.length) throw report(misread)
   const [broken] = document.errors
   if (broken) {
     const key = broken.code === 'DUPLICATE_KEY' ? `${/^[^:\n]*/.exec(text.slice(broken.pos[0]))?.[0]}: ` : ''

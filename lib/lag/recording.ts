@@ -59,7 +59,7 @@ function parseExactly(text: string): unknown {
   try {
     return JSON.parse(text, keepDigits)
   } catch (error) {
-    throw new RecordingError(`Not JSON: ${(error as Error).message}`)
+    throw new RecordingError(`Not JSON: ${(error as Error).message}. Each line must be one whole object`)
   }
 }
 

@@ -76,6 +76,14 @@ test('an export is narrowed by source, flow and time, and fails where it would b
     expect(await run('export', ...args)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) })
 })
 
+test('the empty output of a failed export fails the replay too', async () => {
+  expect(await cli(['replay', '-', '--json'], { input: '\n' })).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: 'standard input holds no samples\n',
+  })
+})
+
 test('a download that is cut short fails, and leaves no file', async () => {
   const server = createServer((_, response) => response.write('{"time":', () => response.destroy()))
   await once(server.listen(0, '127.0.0.1'), 'listening')
