@@ -1,6 +1,6 @@
 'use client'
 
-import { parseAsStringLiteral, useQueryState } from 'nuqs'
+import { useSearchParams } from 'next/navigation'
 import { createContext, type ReactNode, use, useEffect, useMemo, useState, useSyncExternalStore } from 'react'
 
 const STYLES = {
@@ -27,11 +27,15 @@ const neverChanges = (): (() => void) => () => {}
 
 /** The choice lives in the URL as `tz=utc`, and follows the person from page to page. */
 export function ZoneProvider({ children }: { children: ReactNode }): ReactNode {
-  const [inUrl, setInUrl] = useQueryState('tz', parseAsStringLiteral(['utc']))
-  const [utc, setUtc] = useState(inUrl !== null)
+  const search = useSearchParams()
+  const [utc, setUtc] = useState(search.get('tz') === 'utc')
   useEffect(() => {
-    if (utc !== (inUrl !== null)) void setInUrl(utc ? 'utc' : null)
-  }, [utc, inUrl, setInUrl])
+    if (utc === (search.get('tz') === 'utc')) return
+    const url = new URL(location.href)
+    if (utc) url.searchParams.set('tz', 'utc')
+    else url.searchParams.delete('tz')
+    history.replaceState(null, '', url)
+  }, [utc, search])
   const local = useSyncExternalStore(neverChanges, browserZone, () => 'UTC')
   const zone = useMemo((): Zone => {
     const name = utc ? 'UTC' : local

@@ -1,0 +1,33 @@
+import { z } from 'zod'
+import { STATUSES, type Status } from '../../lag/reading.ts'
+import { pageOf, paginate, paging } from '../page.ts'
+import { defineService } from '../service.ts'
+import { FACETS, facetReader } from './facets.ts'
+import { type CurrentFlow, flowFilters, selectFlows } from './list.ts'
+import { presentFlow } from './present.ts'
+import { flowView } from './view.ts'
+
+const tallyView = z.object({
+  name: z.string().describe('Empty for the flows that have no consumer group, or no owner'),
+  flows: z.record(z.enum(STATUSES), z.number()),
+  worst: flowView,
+})
+
+export type TallyView = z.infer<typeof tallyView>
+
+export const listFlowTallies = defineService({
+  summary: 'Count flows by status for each source, consumer group or owner, worst first',
+  role: 'viewer',
+  honoursLimits: true,
+  input: z.object({ ...paging, ...flowFilters, by: z.enum(FACETS) }),
+  output: pageOf(tallyView),
+  async run(context, input) {
+    const grouped = Map.groupBy(await selectFlows(context, input), await facetReader(context, input.by))
+    return paginate([...grouped], input, ([name, members]): TallyView => {
+      const flows = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>
+      for (const { flow } of members) flows[flow.status]++
+      const worst = members[0] as CurrentFlow
+      return { name, flows, worst: presentFlow(worst, worst.blind) }
+    })
+  },
+})
