@@ -9,7 +9,7 @@ import type { FlowPolicy, Outlook, Reading, Trend } from './reading.ts'
 import { judgeRisks } from './risk.ts'
 import type { QueueSample, Sample } from './sample.ts'
 import { signalsOf, UNKNOWN_SIGNALS, worstLane } from './signals.ts'
-import { learn, measureLoad } from './story.ts'
+import { learn, measureLoad, scaledInVain } from './story.ts'
 import type { Survey } from './survey.ts'
 import { surveyLog } from './survey-log.ts'
 import { QUEUE_STALE_SECONDS, surveyQueue } from './survey-queue.ts'
@@ -102,6 +102,7 @@ function conclude(flow: Flow, survey: Survey, sample: Sample, policy: FlowPolicy
   }
   if (policy.downstreamLimit !== undefined) reading.downstreamLimit = policy.downstreamLimit
   if (sample.kind === 'log' && sample.groupType === 'share') reading.sharesPartitions = true
+  if (scaledInVain(story, load, pace)) reading.scaledInVain = true
   const outlook = worst && outlookOf(survey, sample, pace)
   if (outlook) reading.outlook = outlook
   reading.diagnosis = diagnose({ reading, story, survey, load, sample, worst, pace })

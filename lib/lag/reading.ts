@@ -92,6 +92,8 @@ export interface Reading {
   downstreamLimit?: number
   /** Set for a share group, whose consumers may outnumber its partitions. */
   sharesPartitions?: true
+  /** Set while consumers that were added during this backlog get no more done, whatever the diagnosis. */
+  scaledInVain?: true
   /** Given while the flow is behind or stopped. */
   outlook?: Outlook
 }

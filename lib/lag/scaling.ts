@@ -87,8 +87,9 @@ function isDraining({ figures }: Reading): boolean {
 }
 
 /** A diagnosis names only the gravest thing, so the signals under it are read too. */
-function obstacleOf({ diagnosis, signals, partitions }: Reading): string | null {
+function obstacleOf({ diagnosis, signals, partitions, scaledInVain }: Reading): string | null {
   if (NOT_CAPACITY.has(diagnosis.code)) return diagnosis.summary
+  if (scaledInVain) return 'The last ones added got no more done.'
   if (signals.failing === true) return 'Messages are failing.'
   const stuck = signals.stalled === true || partitions.some(({ state }) => state === 'stalled')
   return stuck ? 'Part of the flow is stuck.' : null

@@ -98,6 +98,14 @@ function learnWhileBusy(story: Story, survey: Survey, load: Load, pace: Pace): v
   story.perConsumerMeasured = true
 }
 
+/** Whether consumers were added during this backlog, and got no more done. */
+export function scaledInVain({ scaled }: Story, load: Load, pace: Pace): boolean {
+  if (!scaled || !load.working || pace.now - scaled.at < 1.5 * pace.window) return false
+  const expectedGain = scaled.capacity * (load.working / scaled.consumers - 1)
+  const measurable = expectedGain > load.high - load.low
+  return measurable && load.capacity - scaled.capacity <= expectedGain / 4
+}
+
 function tally(known: Tally | null, total: number | undefined, pace: Pace): Tally | null {
   if (total === undefined) return null
   if (!known) return createTally(total)

@@ -1,5 +1,6 @@
 import type { LaneForecast } from '../lane-forecast.ts'
 import type { Diagnosis } from '../reading.ts'
+import { scaledInVain } from '../story.ts'
 import { formatCount, formatRate, formatSeconds } from '../words.ts'
 import { backlogEvidence, type Case, ownerEvidence, rateEvidence } from './case.ts'
 import { withRemedy } from './remedy.ts'
@@ -43,10 +44,7 @@ function steadyDelay(found: Case): Diagnosis {
 function downstreamBound(found: Case): Diagnosis | undefined {
   const { story, load, pace } = found
   const { scaled } = story
-  if (!scaled || !load.working || pace.now - scaled.at < 1.5 * pace.window) return undefined
-  const expectedGain = scaled.capacity * (load.working / scaled.consumers - 1)
-  const measurable = expectedGain > load.high - load.low
-  if (!measurable || load.capacity - scaled.capacity > expectedGain / 4) return undefined
+  if (!scaled || !scaledInVain(story, load, pace)) return undefined
   return {
     code: 'downstream-bound',
     summary: `Consumers went from ${scaled.consumers} to ${load.working} and got no more done, so the limit is in something they call.`,

@@ -22,30 +22,35 @@ interface World {
   ceiling?: number
   stuckFrom?: number
   crashFrom?: number
+  /** Each partition commits this seldom, and the consumers stand still for 10 s whenever their number changes. */
+  commitEvery?: number
   policy?: Partial<FlowPolicy>
 }
 
 /** An autoscaler with no caution of its own: every 30 s it asks, and 20 s later it has that many consumers. */
 function autoscale({ seconds, arrivals, consumers = 4, partitions = 24, ceiling = Infinity, ...world }: World) {
   const memory = createMemory()
-  const lanes = Array.from({ length: partitions || 1 }, () => ({ end: 0, done: 0 }))
+  const lanes = Array.from({ length: partitions || 1 }, () => ({ end: 0, done: 0, committed: 0 }))
   const moments: Moment[] = []
   const polls: { second: number; asked: number | null; waiting: number }[] = []
   let asked = consumers
+  let scaledAt = -Infinity
   for (let second = 0; second <= seconds; second++) {
-    if (second % 30 === 20) consumers = asked
+    if (second % 30 === 20 && consumers !== asked) [consumers, scaledAt] = [asked, second]
+    const paused = world.commitEvery && second < scaledAt + 10
     const running = second >= (world.crashFrom ?? Infinity) ? 0 : consumers
-    const share = Math.min(ceiling, Math.min(running, partitions || Infinity) * 100) / lanes.length
+    const share = paused ? 0 : Math.min(ceiling, Math.min(running, partitions || Infinity) * 100) / lanes.length
     for (const [id, lane] of lanes.entries()) {
       lane.end += arrivals(second) / lanes.length
       if (id > 0 || second < (world.stuckFrom ?? Infinity)) lane.done = Math.min(lane.end, lane.done + share)
+      if ((second + id) % (world.commitEvery ?? 1) === 0) lane.committed = lane.done
     }
     if (second % 10) continue
     const [end, done] = [Math.floor(lanes[0]!.end), Math.floor(lanes[0]!.done)]
     const sample = partitions
       ? log(
           second,
-          lanes.map((lane) => [lane.end, lane.done]),
+          lanes.map((lane) => [lane.end, lane.committed]),
           { consumers: running },
         )
       : queue(second, end - done, end, done, { consumers: running })
@@ -127,6 +132,29 @@ test.each([200, 0])(
     expect(run.most).toBeGreaterThan(4)
     expect(run.most).toBeLessThanOrEqual(12)
     expect(run.changes.filter(({ second }) => second > 750)).toEqual([])
+  },
+)
+
+test('nor is it raised again while its backlog drains', () => {
+  const arrivals = (second: number) => (second < 600 ? 250 : second < 1800 ? 600 : 350)
+  const run = autoscale({ seconds: 3600, partitions: 200, ceiling: 400, arrivals })
+  expect(run.changes.filter(({ second }) => second > 750)).toEqual([])
+})
+
+test.each([5, 30, 60])(
+  'with commits %i s apart, wavering traffic and a pause at each change, it holds steady',
+  (commitEvery) => {
+    const waver = (second: number) => 1 + 0.15 * Math.sin(second / 23) + 0.1 * Math.sin(second / 3)
+    const steady = { seconds: 3000, commitEvery, arrivals: (second: number) => 250 * waver(second) }
+    expect(autoscale(steady)).toMatchObject({ most: 4, least: 4 })
+    expect(autoscale({ ...steady, stuckFrom: 600 })).toMatchObject({ most: 4, least: 4 })
+
+    const arrivals = (second: number) => surge(1000)(second) * waver(second)
+    const run = autoscale({ ...steady, partitions: 48, arrivals })
+    expect(run.worstWaiting).toBeLessThan(300)
+    expect(run.most).toBeLessThanOrEqual(24)
+    expect(run.changes.filter(({ second }) => second > 1800).length).toBeLessThanOrEqual(2)
+    expect(autoscale({ ...steady, partitions: 48, arrivals, ceiling: 400 }).most).toBeLessThanOrEqual(24)
   },
 )
 
