@@ -7,6 +7,8 @@ const BENCHMARKS: Record<string, { file: string; option?: string }> = {
   alerts: { file: 'alerts/main.ts', option: 'traces' },
   'kafka-poll': { file: 'kafka-poll.ts', option: 'peer' },
   'rabbitmq-poll': { file: 'rabbitmq-poll.ts' },
+  redrive: { file: 'redrive.ts' },
+  'redrive-million': { file: 'redrive-million.ts' },
   'scale-store': { file: 'scale-store.ts' },
   'scale-memory': { file: 'scale-memory.ts' },
 }

@@ -2,8 +2,8 @@
 // store's size levels off. Usage: node bench/scale-store.ts [--flows 10000] [--polls 150]
 import { statSync } from 'node:fs'
 import { parseArgs } from 'node:util'
-import { DAY_MS, encodeDay } from '../lib/history/days.ts'
-import { decodePoints, type Point } from '../lib/history/points.ts'
+import { BUCKET_MS, DAY_MS, encodeDay } from '../lib/history/days.ts'
+import { CHARTED, decodePoints, type Point } from '../lib/history/points.ts'
 import { insertRows } from '../lib/store/bulk.ts'
 import { sqliteFile } from '../lib/store/database/open.ts'
 import { query } from '../lib/store/direct.ts'
@@ -20,6 +20,7 @@ const { values } = parseArgs({
 })
 const polls = Number(values.polls)
 const WARM_UP_POLLS = 10
+const POLLS_PER_BUCKET = BUCKET_MS / POLL_MS
 const SAMPLED_FLOWS = 200
 
 async function bytesOf(store: Store, name: string): Promise<number> {
@@ -28,7 +29,7 @@ async function bytesOf(store: Store, name: string): Promise<number> {
   return (await query<{ bytes: number }>(store.db, sql, [name]))[0]?.bytes ?? 0
 }
 
-/** Stores a day for some flows, each five minutes of it drawn at random from that flow's own polls. */
+/** Stores a day for some flows, each five minutes drawn from the flow's own polls, under a daily cycle and noise. */
 async function bytesPerFlowDay(store: Store): Promise<number> {
   const flows = await store.db.historyChunk.findMany({
     distinct: ['flowId'],
@@ -39,10 +40,14 @@ async function bytesPerFlowDay(store: Store): Promise<number> {
     const own = (await store.db.historyChunk.findMany({ where: { flowId } })).flatMap(({ points }) =>
       decodePoints(points),
     )
-    const day = Array.from({ length: DAY_MS / POLL_MS }, (_, poll): Point => {
-      const from = (Math.floor(poll / 30) * 7919) % (own.length - 30)
-      return { ...(own[from + (poll % 30)] as Point), atMs: poll * POLL_MS }
-    })
+    const day = Array.from({ length: DAY_MS / BUCKET_MS }, (_, bucket) => {
+      const load = (1 + 0.7 * Math.sin((2 * Math.PI * bucket * BUCKET_MS) / DAY_MS)) * (0.85 + 0.3 * Math.random())
+      const from = Math.floor(Math.random() * (own.length - POLLS_PER_BUCKET))
+      return own.slice(from, from + POLLS_PER_BUCKET).map((point): Point => {
+        const scaled = CHARTED.map(([name]) => [name, point[name]?.map((value) => value * load) ?? null])
+        return { ...Object.fromEntries(scaled), atMs: bucket * BUCKET_MS }
+      })
+    }).flat()
     await store.write((tx) => insertRows(tx, 'HistoryDay', [{ flowId, day: 0, buckets: encodeDay(0, day) }]))
   }
   return (await bytesOf(store, 'HistoryDay')) / flows.length

@@ -19,20 +19,16 @@ function valueAt(level: number, scale: number): number {
   return Math.round(2 ** ((level - 1) / LEVELS) - 1) / scale
 }
 
-/** One UTC day of points, as each figure's extremes per five minutes. */
+/** One UTC day of points, as each figure's extremes per five minutes: the highs as steps, then each low's distance. */
 export function encodeDay(day: number, points: Point[]): Uint8Array<ArrayBuffer> {
   const buckets = new Map(summarise(points, BUCKET_MS).map((point) => [point.atMs, point]))
   const out = new PbfWriter()
   out.writeVarint(FORMAT)
   for (const [name, scale] of CHARTED) {
-    for (const side of [0, 1]) {
-      let last = 0
-      for (let index = 0; index < BUCKETS; index++) {
-        const level = levelOf(buckets.get(day * DAY_MS + index * BUCKET_MS)?.[name]?.[side], scale)
-        out.writeSVarint(level - last)
-        last = level
-      }
-    }
+    const ranges = Array.from({ length: BUCKETS }, (_, index) => buckets.get(day * DAY_MS + index * BUCKET_MS)?.[name])
+    const highs = ranges.map((range) => levelOf(range?.[1], scale))
+    for (const [index, high] of highs.entries()) out.writeSVarint(high - (highs[index - 1] ?? 0))
+    for (const [index, high] of highs.entries()) out.writeVarint(high - levelOf(ranges[index]?.[0], scale))
   }
   return deflateRawSync(out.finish())
 }
@@ -42,14 +38,15 @@ export function decodeDay(day: number, bytes: Uint8Array): Point[] {
   expectFormat(input, FORMAT, 'days')
   const points = Array.from({ length: BUCKETS }, (_, index) => emptyPoint(day * DAY_MS + index * BUCKET_MS))
   for (const [name, scale] of CHARTED) {
-    for (const side of [0, 1]) {
-      let level = 0
-      for (const point of points) {
-        level += input.readSVarint()
-        if (level === 0) continue
-        point[name] ??= [0, 0]
-        point[name][side] = valueAt(level, scale)
-      }
+    let level = 0
+    const highs = points.map(() => {
+      level += input.readSVarint()
+      return level
+    })
+    for (const [index, point] of points.entries()) {
+      const high = highs[index] ?? 0
+      const low = high - input.readVarint()
+      if (high > 0) point[name] = [valueAt(low, scale), valueAt(high, scale)]
     }
   }
   return points.filter((point) => CHARTED.some(([name]) => point[name]))

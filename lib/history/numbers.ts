@@ -2,11 +2,18 @@ import type { PbfReader, PbfWriter } from 'pbf'
 
 /** Writes a figure that is never negative, in steps of 1/scale, and keeps unknown apart from zero. */
 export function writeFigure(out: PbfWriter, value: number | null, scale: number): void {
-  out.writeVarint(value === null ? 0 : Math.min(Math.round(Math.max(0, value) * scale) + 1, Number.MAX_SAFE_INTEGER))
+  out.writeVarint(toStored(value, scale))
+}
+
+export function toStored(value: number | null, scale: number): number {
+  return value === null ? 0 : Math.min(Math.round(Math.max(0, value) * scale) + 1, 2 ** 51)
 }
 
 export function readFigure(input: PbfReader, scale: number): number | null {
-  const stored = input.readVarint()
+  return fromStored(input.readVarint(), scale)
+}
+
+export function fromStored(stored: number, scale: number): number | null {
   return stored === 0 ? null : (stored - 1) / scale
 }
 
@@ -38,4 +45,13 @@ export class Clock {
 export function expectFormat(input: PbfReader, format: number, what: string): void {
   const found = input.readVarint()
   if (found !== format) throw new Error(`Stored ${what} have format ${found}, which this Lagwise does not know`)
+}
+
+/** Folds the sign into the lowest bit, so that a small number of either sign can share a byte with a flag. */
+export function zigzag(value: number): number {
+  return value < 0 ? -2 * value - 1 : 2 * value
+}
+
+export function unzigzag(folded: number): number {
+  return folded % 2 ? -(folded + 1) / 2 : folded / 2
 }

@@ -1,7 +1,8 @@
 import type { PbfReader, PbfWriter } from 'pbf'
 import type { Landmarks, PartitionSample, Probe } from '../lag/sample.ts'
+import { unzigzag, zigzag } from './numbers.ts'
 
-// A partition starts with one number: how far its end moved, times four, plus one of these. In the first three, all
+// A partition starts with one number: how much further its end moved than it did last time, times four, plus one of these. In the first three, all
 // else about it is as it was in the last sample.
 const CAUGHT_UP = 0
 const LAG_FOLLOWS = 1
@@ -14,13 +15,13 @@ const NULL = 1
 const AS_TEXT = 2
 const FIRST_NUMBER = 3
 
-const LARGEST_STEP = 2 ** 50
+const LARGEST_STEP = 2 ** 49
 const PROBES: Probe['found'][] = ['record', 'markers-only', 'aborted-only', 'unreadable']
 const [STABLE, BACKLOG, PROBLEM, PROBE, LANDMARKS] = [1, 2, 4, 8, 16]
 
 /** Writes each sample's partitions as steps from the last sample's. */
 export class PartitionEncoder {
-  /** Each partition's id, end, commit and start. */
+  /** Each partition's id, end, commit, start, and how far its end last moved. */
   readonly #last: number[] = []
   /** Each partition's probe or problem, which last as long as a commit is stuck. */
   readonly #notes: (Probe | string | undefined)[] = []
@@ -29,13 +30,13 @@ export class PartitionEncoder {
     out.writeVarint(partitions.length)
     for (let index = 0; index < partitions.length; index++)
       this.#writeOne(out, partitions[index] as PartitionSample, index)
-    this.#last.length = partitions.length * 4
+    this.#last.length = partitions.length * 5
   }
 
   #writeOne(out: PbfWriter, partition: PartitionSample, index: number): void {
     const { id, stable, backlog, problem, probe, landmarks } = partition
     const last = this.#last
-    const at = index * 4
+    const at = index * 5
     const end = asNumber(partition.end)
     const committed = asNumber(partition.committed)
     const start = asNumber(partition.start)
@@ -45,12 +46,17 @@ export class PartitionEncoder {
     const follows =
       regular && !landmarks && step >= 0 && id === last[at] && start === last[at + 3] && note === this.#notes[index]
 
-    if (follows && committed === end) out.writeVarint(step * 4 + CAUGHT_UP)
-    else if (follows && committed === last[at + 2]) out.writeVarint(step * 4 + SAME_COMMIT)
-    else if (follows && committed >= 0) {
-      out.writeVarint(step * 4 + LAG_FOLLOWS)
-      out.writeSVarint(end - committed)
-    } else writeOut(out, partition)
+    const change = zigzag(step - (last[at + 4] ?? 0))
+    last[at + 4] = step
+    if (follows && committed === end) out.writeVarint(change * 4 + CAUGHT_UP)
+    else if (follows && committed === last[at + 2]) out.writeVarint(change * 4 + SAME_COMMIT)
+    else if (follows && committed >= 0 && committed < end) {
+      out.writeVarint(change * 4 + LAG_FOLLOWS)
+      out.writeVarint(end - committed)
+    } else {
+      writeOut(out, partition)
+      last[at + 4] = 0
+    }
 
     last[at] = id
     last[at + 1] = regular ? end : Number.NaN
@@ -60,15 +66,18 @@ export class PartitionEncoder {
   }
 }
 
-export function readPartitions(input: PbfReader, last: PartitionSample[]): PartitionSample[] {
+/** `steps` is how far each end last moved, and is kept up to date. */
+export function readPartitions(input: PbfReader, last: PartitionSample[], steps: number[]): PartitionSample[] {
   return Array.from({ length: input.readVarint() }, (_, index) => {
     const head = input.readVarint()
     const form = head % 4
+    const step = form === WRITTEN_OUT ? 0 : (steps[index] ?? 0) + unzigzag((head - form) / 4)
+    steps[index] = step
     if (form === WRITTEN_OUT) return readWrittenOut(input, (head - form) / 4)
     const { landmarks, ...before } = last[index] as PartitionSample
-    const end = (before.end ?? 0n) + BigInt((head - form) / 4)
+    const end = (before.end ?? 0n) + BigInt(step)
     if (form === SAME_COMMIT) return { ...before, end }
-    return { ...before, end, committed: end - BigInt(form === LAG_FOLLOWS ? input.readSVarint() : 0) }
+    return { ...before, end, committed: end - BigInt(form === LAG_FOLLOWS ? input.readVarint() : 0) }
   })
 }
 

@@ -1,7 +1,7 @@
 import { PbfReader, type PbfWriter } from 'pbf'
 import { valueOrNull } from '../lag/figure.ts'
 import type { Reading } from '../lag/reading.ts'
-import { Clock, expectFormat, RATE_SCALE, readFigure, SECONDS_SCALE, writeFigure } from './numbers.ts'
+import { Clock, expectFormat, fromStored, RATE_SCALE, SECONDS_SCALE, toStored } from './numbers.ts'
 
 const FORMAT = 1
 
@@ -22,9 +22,11 @@ export function emptyPoint(atMs: number): Point {
   return { atMs, waitingSeconds: null, backlog: null, arrivalsPerSecond: null, drainPerSecond: null }
 }
 
+/** Writes each figure as its step from the last poll's. */
 export class PointEncoder {
   readonly #clock = new Clock()
   readonly #out: PbfWriter
+  readonly #last = CHARTED.map(() => 0)
 
   constructor(out: PbfWriter) {
     this.#out = out
@@ -33,7 +35,11 @@ export class PointEncoder {
 
   append(reading: Reading): void {
     this.#clock.write(this.#out, reading.atMs)
-    for (const [name, scale] of CHARTED) writeFigure(this.#out, valueOrNull(reading.figures[name]), scale)
+    for (const [index, [name, scale]] of CHARTED.entries()) {
+      const stored = toStored(valueOrNull(reading.figures[name]), scale)
+      this.#out.writeSVarint(stored - (this.#last[index] ?? 0))
+      this.#last[index] = stored
+    }
   }
 }
 
@@ -42,10 +48,12 @@ export function decodePoints(bytes: Uint8Array): Point[] {
   expectFormat(input, FORMAT, 'points')
   const clock = new Clock()
   const points: Point[] = []
+  const last = CHARTED.map(() => 0)
   while (input.pos < input.length) {
     const point = emptyPoint(clock.read(input))
-    for (const [name, scale] of CHARTED) {
-      const value = readFigure(input, scale)
+    for (const [index, [name, scale]] of CHARTED.entries()) {
+      last[index] = (last[index] ?? 0) + input.readSVarint()
+      const value = fromStored(last[index], scale)
       point[name] = value === null ? null : [value, value]
     }
     points.push(point)

@@ -1,6 +1,6 @@
 import { PbfReader, type PbfWriter } from 'pbf'
 import type { PartitionSample, Sample } from '../lag/sample.ts'
-import { Clock, expectFormat, readFigure, writeFigure } from './numbers.ts'
+import { Clock, expectFormat, readFigure, unzigzag, writeFigure, zigzag } from './numbers.ts'
 import { PartitionEncoder, readPartitions } from './partitions.ts'
 
 // A run of one flow's samples, whole but for the members' names. Each sample is its time, its consumers, its
@@ -72,7 +72,7 @@ function writeCounter(out: PbfWriter, value: number | null | undefined, last: nu
     return
   }
   const step = Math.round(value) - (last[index] ?? 0)
-  out.writeVarint(FIRST_STEP + (step < 0 ? -2 * step - 1 : 2 * step))
+  out.writeVarint(FIRST_STEP + zigzag(step))
   last[index] = Math.round(value)
 }
 
@@ -82,6 +82,7 @@ export function decodeSamples(bytes: Uint8Array): Sample[] {
   const clock = new Clock()
   const samples: Sample[] = []
   const counters = QUEUE_COUNTERS.map(() => 0)
+  const steps: number[] = []
   let partitions: PartitionSample[] = []
   let facts: Partial<Sample> = {}
   while (input.pos < input.length) {
@@ -89,7 +90,7 @@ export function decodeSamples(bytes: Uint8Array): Sample[] {
     const changed = input.readString()
     if (changed) facts = JSON.parse(changed)
     if (facts.kind === 'log') {
-      partitions = readPartitions(input, partitions)
+      partitions = readPartitions(input, partitions, steps)
       samples.push({ ...facts, ...base, partitions } as Sample)
     } else {
       samples.push({ ...facts, ...base, ...readCounters(input, counters) } as Sample)
@@ -104,8 +105,7 @@ function readCounters(input: PbfReader, last: number[]): Record<string, number |
     const stored = input.readVarint()
     if (stored === NULL) counters[name] = null
     else if (stored !== ABSENT) {
-      const folded = stored - FIRST_STEP
-      last[index] = (last[index] ?? 0) + (folded % 2 ? -(folded + 1) / 2 : folded / 2)
+      last[index] = (last[index] ?? 0) + unzigzag(stored - FIRST_STEP)
       counters[name] = last[index]
     }
   }

@@ -1,3 +1,4 @@
+import { constants, deflateRawSync, inflateRawSync } from 'node:zlib'
 import { DAY_MS, decodeDay, encodeDay } from '../history/days.ts'
 import { decodePoints, type Point } from '../history/points.ts'
 import type { Chunk } from '../history/recorder.ts'
@@ -12,12 +13,21 @@ import type { Db } from './store.ts'
 export const DETAIL_MS = DAY_MS
 export const HISTORY_DAYS = 90
 
+// Counters hardly repeat, so looking for repeats is not worth its time.
+const HUFFMAN = { strategy: constants.Z_HUFFMAN_ONLY, windowBits: 9, memLevel: 6, chunkSize: 2048 }
+
 export interface FlowChunk extends Chunk {
   flowId: string
 }
 
 export async function writeChunks(tx: Db, chunks: FlowChunk[]): Promise<void> {
-  const rows = chunks.map(({ flowId, fromMs, toMs, points, samples }) => ({ flowId, fromMs, toMs, points, samples }))
+  const rows = chunks.map(({ flowId, fromMs, toMs, points, samples }) => ({
+    flowId,
+    fromMs,
+    toMs,
+    points,
+    samples: deflateRawSync(samples, HUFFMAN),
+  }))
   await insertRows(tx, 'HistoryChunk', rows, 'ON CONFLICT DO NOTHING')
 }
 
@@ -33,7 +43,8 @@ async function readChunks(
   })
   // A later poll may have closed the snapshot's open chunk since it was read.
   const stillOpen = recent && !rows.some((row) => row.fromMs === recent.fromMs)
-  return [...rows, ...(stillOpen ? [recent] : [])].map((chunk) => chunk[part])
+  const closed = rows.map((row) => (part === 'samples' ? inflateRawSync(row.samples) : row.points))
+  return stillOpen ? [...closed, recent[part]] : closed
 }
 
 /** Oldest first. */

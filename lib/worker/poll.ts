@@ -1,6 +1,7 @@
 import { withBroker } from '../brokers/open.ts'
 import type { Source } from '../config/source.ts'
 import { listDeclared } from '../store/declarations.ts'
+import { readMarks } from '../store/dlqs-marks.ts'
 import { readSettings } from '../store/settings.ts'
 import { pollLeaseName } from '../store/snapshots.ts'
 import { repeat, type Worker, withLease } from './loop.ts'
@@ -19,7 +20,12 @@ export async function pollSources(worker: Worker): Promise<void> {
   await repeat(worker, 'sources', 500, async () => {
     const { pollIntervalMs } = await readSettings(worker.store.db)
     const sources = await listDeclared(worker.store, 'source')
-    const wanted = new Map(sources.map((source) => [source.name, JSON.stringify([source, pollIntervalMs])]))
+    const marks = await readMarks(worker.store.db)
+    const marksOf = ({ name }: Source): Record<string, boolean> =>
+      Object.fromEntries(marks.filter((mark) => mark.source === name).map(({ dlqId, isDlq }) => [dlqId, isDlq]))
+    const wanted = new Map(
+      sources.map((source) => [source.name, JSON.stringify([source, pollIntervalMs, marksOf(source)])]),
+    )
     for (const [name, watch] of watches) if (wanted.get(name) !== watch.settings) watch.stop.abort()
     for (const source of sources.filter(({ name }) => !watches.has(name))) {
       const stop = new AbortController()
@@ -27,6 +33,7 @@ export async function pollSources(worker: Worker): Promise<void> {
         { ...worker, signal: AbortSignal.any([worker.signal, stop.signal]) },
         source,
         pollIntervalMs,
+        marksOf(source),
       )
       watches.set(source.name, {
         settings: wanted.get(source.name) as string,
@@ -38,15 +45,24 @@ export async function pollSources(worker: Worker): Promise<void> {
   await Promise.all([...watches.values()].map(({ ended }) => ended))
 }
 
-function watchSource(worker: Worker, source: Source, pollIntervalMs: number): Promise<void> {
+function watchSource(
+  worker: Worker,
+  source: Source,
+  pollIntervalMs: number,
+  marks: Record<string, boolean>,
+): Promise<void> {
   const name = pollLeaseName(source.name)
   return repeat(worker, name, 1000, async () => {
     await withLease(worker, name, (leased) =>
-      withBroker(source, async (broker) => {
-        const poller = await SourcePoller.resume(leased, source.name, broker)
-        await repeat(leased, name, pollIntervalMs, () => poller.poll())
-        await poller.checkpoint()
-      }),
+      withBroker(
+        source,
+        async (broker) => {
+          const poller = await SourcePoller.resume(leased, source.name, broker)
+          await repeat(leased, name, pollIntervalMs, () => poller.poll())
+          await poller.checkpoint()
+        },
+        marks,
+      ),
     )
   })
 }

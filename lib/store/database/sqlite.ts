@@ -9,7 +9,8 @@ export async function openSqlite(file: string): Promise<Database> {
   if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600, flag: 'a' })
   const factory = new PrismaBetterSqlite3({ url: file })
   const writer = await factory.connect()
-  await writer.executeScript('PRAGMA busy_timeout = 0')
+  // History rows are a kilobyte or so, and would leave a quarter of each smaller page empty.
+  await writer.executeScript('PRAGMA busy_timeout = 0; PRAGMA page_size = 16384')
   await whenFree(() => writer.executeScript('PRAGMA journal_mode = WAL'))
   // FULL: a job records a batch before it acts on the broker, and that record has to outlast a power cut.
   await writer.executeScript('PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864')

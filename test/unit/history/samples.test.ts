@@ -79,7 +79,7 @@ test.each([
   )
 })
 
-test('a busy partition costs about three bytes a poll', () => {
+test('a busy partition costs under three and a half bytes a poll', () => {
   const samples = Array.from({ length: 30 }, (_, poll): Sample => {
     const partitions = Array.from({ length: 100 }, (_, id) => {
       const end = 5_000_000n + BigInt(poll * 900 + id)
