@@ -1,7 +1,9 @@
 import { ApiError } from '@/lib/api/client.ts'
 
-/** Signing in, signing out and creating the first admin. These set a cookie, so they stand outside /api/v1. */
-export async function postAccount(path: 'sign-in/email' | 'sign-out' | 'setup', body: object): Promise<void> {
+export type AccountPath = 'sign-in/email' | 'sign-out' | 'setup' | 'join' | 'password'
+
+/** These set a cookie, so they stand outside /api/v1. */
+export async function postAccount(path: AccountPath, body: object): Promise<void> {
   const response = await fetch(`/api/auth/${path}`, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },

@@ -1,8 +1,9 @@
 'use client'
 
 import { createContext, use } from 'react'
+import { may, type Right } from '@/lib/access/grants.ts'
 import type { RouteOutput } from '@/lib/api/published.ts'
-import type { Role } from '@/lib/services/service.ts'
+import type { FlowPattern } from '@/lib/config/pattern.ts'
 
 export type Summary = RouteOutput<'GET /summary'>
 
@@ -19,7 +20,6 @@ export function useSummary(): Summary {
 }
 
 /** Whether to offer a control. The service still decides. */
-export function useMay(role: Exclude<Role, 'viewer'>): boolean {
-  const { actor } = useSummary()
-  return actor.role === 'admin' || actor.role === role
+export function useMay(right: Exclude<Right, 'viewer'>, names?: FlowPattern): boolean {
+  return may(useSummary().actor.grants, right, names)
 }

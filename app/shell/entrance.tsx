@@ -7,7 +7,7 @@ import { Form } from '@/app/components/form.tsx'
 import { Logo } from '@/app/components/logo.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { TabTitle } from '@/app/components/page-header.tsx'
-import { postAccount } from '@/app/data/account.ts'
+import { type AccountPath, postAccount } from '@/app/data/account.ts'
 import { Favicon } from './favicon.tsx'
 
 /** The frame of the pages seen before signing in. */
@@ -27,22 +27,25 @@ export function Entrance({ title, lead, children }: { title: string; lead: strin
 }
 
 export interface AccountFormProps {
-  path: 'sign-in/email' | 'setup'
+  path: AccountPath
   submit: string
+  /** Beside another way in, which is the usual one. */
+  secondary?: boolean
   children: ReactNode
 }
 
-export function AccountForm({ path, submit, children }: AccountFormProps): ReactNode {
+export function AccountForm({ path, submit, secondary, children }: AccountFormProps): ReactNode {
   const action = useMutation({
     mutationFn: (data: FormData) => postAccount(path, Object.fromEntries(data)),
     // The sign-in page stands in for whatever address was asked for, so reloading leads there.
-    onSuccess: () => (['/sign-in', '/setup'].includes(location.pathname) ? location.replace('/') : location.reload()),
+    onSuccess: () =>
+      ['/sign-in', '/setup', '/join'].includes(location.pathname) ? location.replace('/') : location.reload(),
   })
   return (
     <Form error={action.error} onSubmit={(data) => action.mutate(data)}>
       {children}
       <ErrorBox error={action.error} />
-      <Button type="submit" variant="primary" busy={action.isPending || action.isSuccess}>
+      <Button type="submit" variant={secondary ? 'secondary' : 'primary'} busy={action.isPending || action.isSuccess}>
         {submit}
       </Button>
     </Form>

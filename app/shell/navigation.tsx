@@ -8,7 +8,7 @@ import type { ReactNode } from 'react'
 import { Badge } from '@/app/components/badge.tsx'
 import { type Summary, useSummary } from '@/app/data/summary.ts'
 import { formatCount } from '@/lib/lag/words.ts'
-import { type PageLink, SETUP_PAGES, WATCH_PAGES } from './pages.ts'
+import { ACCESS_PAGES, type PageLink, SETUP_PAGES, WATCH_PAGES } from './pages.ts'
 
 export function FiringBadge({ alerts }: Pick<Summary, 'alerts'>): ReactNode {
   const firing = alerts.critical + alerts.warning
@@ -17,7 +17,7 @@ export function FiringBadge({ alerts }: Pick<Summary, 'alerts'>): ReactNode {
 }
 
 export function Navigation({ onNavigate }: { onNavigate?: () => void }): ReactNode {
-  const { alerts, sources } = useSummary()
+  const { actor, alerts, sources } = useSummary()
   const section = `/${usePathname().split('/')[1]}`
   const blind = sources.filter(({ status }) => status === 'blind').length
   const badges: Record<string, ReactNode> = {
@@ -58,6 +58,8 @@ export function Navigation({ onNavigate }: { onNavigate?: () => void }): ReactNo
       {WATCH_PAGES.map(item)}
       <p className="mt-4 mb-1 px-2 font-medium text-faint text-xs">Set up</p>
       {SETUP_PAGES.map(item)}
+      <p className="mt-4 mb-1 px-2 font-medium text-faint text-xs">Access</p>
+      {ACCESS_PAGES.filter(({ forAdmins }) => !forAdmins || actor.role === 'admin').map(item)}
     </nav>
   )
 }

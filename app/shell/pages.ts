@@ -1,4 +1,17 @@
-import { Activity, BellRing, Gauge, Inbox, ListChecks, type LucideIcon, Plug, Send } from 'lucide-react'
+import {
+  Activity,
+  BellRing,
+  Gauge,
+  Inbox,
+  KeyRound,
+  ListChecks,
+  type LucideIcon,
+  Plug,
+  ScrollText,
+  Send,
+  UserRound,
+  Users,
+} from 'lucide-react'
 
 export interface PageLink {
   href: string
@@ -8,6 +21,7 @@ export interface PageLink {
   key: string
   /** Other paths that belong to it. */
   also?: string
+  forAdmins?: true
 }
 
 export const WATCH_PAGES: PageLink[] = [
@@ -23,4 +37,11 @@ export const SETUP_PAGES: PageLink[] = [
   { href: '/sources', label: 'Sources', icon: Plug, key: 's' },
 ]
 
-export const PAGES = [...WATCH_PAGES, ...SETUP_PAGES]
+export const ACCESS_PAGES: PageLink[] = [
+  { href: '/people', label: 'People', icon: Users, key: 'p', forAdmins: true },
+  { href: '/tokens', label: 'API tokens', icon: KeyRound, key: 't' },
+  { href: '/audit', label: 'Audit log', icon: ScrollText, key: 'l', forAdmins: true },
+  { href: '/account', label: 'Your account', icon: UserRound, key: 'y' },
+]
+
+export const PAGES = [...WATCH_PAGES, ...SETUP_PAGES, ...ACCESS_PAGES]

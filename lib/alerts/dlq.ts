@@ -30,6 +30,14 @@ const BURST_GAP_MS = 3_600_000
 // A re-drive that fails again refills the DLQ well within this.
 const RECOVER_SECONDS = 60
 
+const NEW_CAUSE = 'There is a new cause'
+
+/** A cause is drawn from payloads, and ends a reason that has one. */
+export function withoutCause(reason: string): string {
+  const at = reason.indexOf(NEW_CAUSE)
+  return at < 0 ? reason : `${reason.slice(0, at)}${NEW_CAUSE}.`
+}
+
 /** A DLQ warns from its first open dead letter until the last is dealt with, and speaks again when there is news. */
 export function judgeDlq(
   last: DlqWatch | undefined,
@@ -57,7 +65,7 @@ export function judgeDlq(
     sentences.push(`${formatCount(fresh)} of them ${fresh === 1 ? 'is' : 'are'} new.`)
   }
   if (newestCause && nowMs - newestCause.foundAtMs < BURST_GAP_MS) {
-    sentences.push(`There is a new cause: ${newestCause.title}`)
+    sentences.push(`${NEW_CAUSE}: ${newestCause.title}`)
     news.push(`cause:${newestCause.foundAtMs}`)
   }
   if (nowMs - watch.mark.atMs > reviewSeconds * 1000) {

@@ -1,4 +1,4 @@
-import { patternMatches } from '../config/pattern.ts'
+import { patternMatches } from '../config/glob.ts'
 import { type QuietWindow, type Rule, WEEKDAYS } from '../config/rule.ts'
 import type { SilenceMatch } from '../config/silence.ts'
 import { needsRule, type Subject, type TrackedAlert } from './tracked.ts'

@@ -1,6 +1,6 @@
 import { durationSeconds } from '../config/duration.ts'
-import { globMatches } from '../config/glob.ts'
-import { type FlowPattern, patternMatches } from '../config/pattern.ts'
+import { globMatches, patternMatches } from '../config/glob.ts'
+import type { FlowPattern } from '../config/pattern.ts'
 import type { Rule } from '../config/rule.ts'
 import type { FlowPolicy } from '../lag/reading.ts'
 

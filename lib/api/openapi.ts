@@ -32,7 +32,7 @@ function operation(method: string, path: string, service: Service): object {
   }
   return {
     summary: service.summary,
-    description: `Needs the ${service.role} role.`,
+    description: `Needs the ${service.role} role${service.honoursLimits ? '' : ', with no limit on sources or names'}.`,
     parameters: fields
       .filter(([name]) => inPath(name) || !hasBody)
       .map(([name, schema]) => ({

@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import type { HttpBindings } from '@hono/node-server'
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import type createNext from 'next'
-import type { Actor } from '../services/service.ts'
+import type { Actor } from '../access/grants.ts'
 import { requireActor } from './access.ts'
 
 export interface Pages {
@@ -15,7 +15,7 @@ export interface Pages {
 }
 
 /** The sign-in pages, and the scripts and styles that they need. None of these holds any data. */
-const OPEN = /^\/(sign-in|setup|icon\.svg|_next\/static\/[\w./~%@[\]()-]+)$/
+const OPEN = /^\/(sign-in|setup|join|icon\.svg|_next\/static\/[\w./~%@[\]()-]+)$/
 
 /** Loads Next in the background. The API does not wait for it; the first page does. */
 export function loadPages(dir: string, dev: boolean, httpServer: Server): Pages {

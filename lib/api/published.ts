@@ -1,6 +1,6 @@
 import type { z } from 'zod'
+import type { Actor } from '../access/grants.ts'
 import type { ErrorCode, FieldError } from '../errors.ts'
-import type { Actor } from '../services/service.ts'
 import type { routes } from './routes.ts'
 
 // The only part of lib/api that pages import. All but `published` is types, so no database code reaches Next's bundle.
@@ -27,6 +27,9 @@ export interface Published {
   identify(headers: Headers): Promise<Actor | null>
   /** Whether the first admin is still to be created. */
   needsSetup(): Promise<boolean>
+  /** Whom a one-time link is for, while it is good. */
+  invited(token: string): Promise<{ email: string; name: string } | null>
+  oidc(): Promise<{ name: string; startUrl: string } | null>
 }
 
 // Module state is not shared between Next's bundles, so `serve` leaves the services here.

@@ -1,6 +1,7 @@
 import { acknowledgeAlert, acknowledgeAlerts, unacknowledgeAlert } from '../services/alerts/acknowledge.ts'
 import { getAlerting, updateAlerting } from '../services/alerts/alerting.ts'
 import { getAlert, listAlerts } from '../services/alerts/list.ts'
+import { listAudit, listAuditChoices } from '../services/audit/list.ts'
 import { createChannel, deleteChannel, updateChannel } from '../services/channels/change.ts'
 import { listChannelDeliveries, listChannels } from '../services/channels/list.ts'
 import { testChannel } from '../services/channels/test.ts'
@@ -9,6 +10,7 @@ import { deleteDiscardArchive, previewDiscard, previewRestore } from '../service
 import { exportMessages } from '../services/dlqs/export.ts'
 import { getDlq, listDlqs } from '../services/dlqs/list.ts'
 import { lookUpMessages } from '../services/dlqs/lookup.ts'
+import { listDlqMarks, markDlq, unmarkDlq } from '../services/dlqs/mark.ts'
 import { getMessage, listMessages, unmaskMessage } from '../services/dlqs/messages.ts'
 import { previewRedriveJob } from '../services/dlqs/redrive.ts'
 import { scanDlq } from '../services/dlqs/scan.ts'
@@ -19,6 +21,7 @@ import { getFlow } from '../services/flows/get.ts'
 import { getFlowHistory } from '../services/flows/history.ts'
 import { listFlows } from '../services/flows/list.ts'
 import { restoreFlow, retireFlow } from '../services/flows/retire.ts'
+import { listFlowTallies } from '../services/flows/tallies.ts'
 import { cancelJob, pauseJob, resumeJob, startJob } from '../services/jobs/control.ts'
 import { getJobEdit } from '../services/jobs/edit.ts'
 import { getJob, listDlqJobs, listOutcomes } from '../services/jobs/get.ts'
@@ -36,6 +39,10 @@ import { listSilences, previewSilence } from '../services/silences/list.ts'
 import { createSource, deleteSource, updateSource } from '../services/sources/change.ts'
 import { listSources } from '../services/sources/list.ts'
 import { testSource, testStoredSource } from '../services/sources/test.ts'
+import { makeToken, revokeToken } from '../services/tokens/change.ts'
+import { listTokens } from '../services/tokens/list.ts'
+import { inviteUser, removeUser, renewUserLink, updateUser } from '../services/users/change.ts'
+import { getAccount, listUsers } from '../services/users/list.ts'
 
 /** Everything under /api/v1. The handler, the OpenAPI document and the client's types are all made from this. */
 export const routes = {
@@ -54,6 +61,7 @@ export const routes = {
   'GET /flows/{id}/changes': listFlowChanges,
   'PUT /flows/{id}/retired': retireFlow,
   'DELETE /flows/{id}/retired': restoreFlow,
+  'GET /flow-tallies': listFlowTallies,
   'GET /capacity': listCapacity,
   'GET /samples': exportSamples,
   'GET /flows/{id}/replicas': getFlowReplicas,
@@ -102,6 +110,9 @@ export const routes = {
   'GET /dlqs/{id}/export': exportMessages,
   'GET /dlqs/{id}/jobs': listDlqJobs,
   'GET /dead-letters': lookUpMessages,
+  'GET /dlq-marks': listDlqMarks,
+  'POST /dlq-marks': markDlq,
+  'DELETE /dlq-marks/{id}': unmarkDlq,
 
   'GET /jobs/{id}': getJob,
   'GET /jobs/{id}/outcomes': listOutcomes,
@@ -112,4 +123,16 @@ export const routes = {
   'GET /jobs/{id}/edit': getJobEdit,
   'POST /jobs/{id}/restores': previewRestore,
   'DELETE /jobs/{id}/archive': deleteDiscardArchive,
+
+  'GET /account': getAccount,
+  'GET /users': listUsers,
+  'POST /users': inviteUser,
+  'PUT /users/{id}': updateUser,
+  'DELETE /users/{id}': removeUser,
+  'POST /users/{id}/links': renewUserLink,
+  'GET /tokens': listTokens,
+  'POST /tokens': makeToken,
+  'DELETE /tokens/{id}': revokeToken,
+  'GET /audit': listAudit,
+  'GET /audit-choices': listAuditChoices,
 } satisfies Record<`${'GET' | 'POST' | 'PUT' | 'DELETE'} /${string}`, Service>

@@ -1,13 +1,16 @@
 import type { HttpBindings } from '@hono/node-server'
 import { type Context, Hono } from 'hono'
 import { compress } from 'hono/compress'
+import type { Actor } from '../access/grants.ts'
 import { UserError } from '../errors.ts'
 import { scrapeMetrics } from '../services/metrics/scrape.ts'
-import { type Actor, type Dependencies, runService, type Service } from '../services/service.ts'
+import { type Dependencies, runService, type Service } from '../services/service.ts'
+import { readOidc } from '../store/oidc-settings.ts'
 import { readSettings } from '../store/settings.ts'
-import { type Identify, refuseOtherOrigins, requireActor } from './access.ts'
+import { bearerOf, type Identify, refuseOtherHosts, refuseOtherOrigins, requireActor } from './access.ts'
 import { authRoutes } from './auth.ts'
 import { readBody } from './body.ts'
+import { oidcRoutes } from './oidc.ts'
 import { openApi } from './openapi.ts'
 import { type Pages, servePage } from './pages.ts'
 import { problemOf, problemResponse } from './problem.ts'
@@ -52,6 +55,12 @@ export function createApp({ store, log }: Pick<Dependencies, 'store' | 'log'>, w
 export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: Web): void {
   const actorOf = async ({ req }: Context): Promise<Actor> => requireActor(await identify(req.raw.headers))
 
+  app.use(({ req, env }, next) => {
+    // Prometheus and KEDA come under whatever name the network gives. A token is no cookie: no page can borrow it.
+    if (!bearerOf(req.raw.headers) || req.path.startsWith('/api/auth/')) refuseOtherHosts(req.url, publicUrl)
+    if (publicUrl.startsWith('https:')) env.outgoing.setHeader('strict-transport-security', 'max-age=31536000')
+    return next()
+  })
   app.use('/api/*', compress(), async (context, next) => {
     if (!context.req.path.startsWith('/api/auth/')) context.set('actor', await actorOf(context))
     if (context.req.method !== 'GET') refuseOtherOrigins(context.req.raw.headers, publicUrl)
@@ -59,7 +68,8 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
     context.header('cache-control', 'no-store')
     context.header('x-content-type-options', 'nosniff')
   })
-  app.route('/api/auth', authRoutes(dependencies.accounts))
+  app.route('/api/auth', authRoutes(dependencies, publicUrl))
+  app.route('/api/auth', oidcRoutes(dependencies, publicUrl))
 
   app.get('/api/v1/openapi.json', (context) => context.json(openApi(routes)))
   for (const [route, service] of Object.entries<Service>(routes)) {
@@ -103,10 +113,15 @@ function withoutEmpty(query: Record<string, string | undefined>): Record<string,
 }
 
 /** The same services, for pages that are rendered on the server. */
-export function servicesForPages({ dependencies, identify }: Web): Published {
+export function servicesForPages({ dependencies, identify, publicUrl }: Web): Published {
   return {
     identify,
-    needsSetup: () => dependencies.accounts.needsSetup(),
+    needsSetup: dependencies.accounts.needsSetup,
+    invited: dependencies.accounts.invited,
+    async oidc() {
+      const oidc = await readOidc(dependencies.store)
+      return oidc && { name: oidc.name, startUrl: new URL('/api/auth/oidc', publicUrl).href }
+    },
     async call<Key extends Route>(route: Key, input: unknown, headers: Headers): Promise<Called<Key>> {
       try {
         const actor = requireActor(await identify(headers))

@@ -116,7 +116,7 @@ function addDlqCommands(dlq: Command): void {
     .action(action(async () => (await import('./dlq.ts')).showDlq))
   onOneDlq(remoteCommand(dlq, 'export <dlq>', 'download open dead letters'))
     .addOption(new Option('--format <format>', 'jsonl keeps every byte').choices(['jsonl', 'csv']).default('jsonl'))
-    .option('--unmask', 'leave secrets in; for admins')
+    .option('--unmask', 'leave secrets in; needs the right to unmask')
     .option('-o, --output <file>', 'write here, and not to standard output', someText)
     .action(action(async () => (await import('./dlq.ts')).exportDlq))
   paced(selecting(answering(dlq, 'redrive <dlq>', 'preview sending dead letters back')))

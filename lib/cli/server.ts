@@ -64,7 +64,7 @@ export async function startServer({
     const accounts = createAccounts(store, publicUrl)
     const served = {
       dependencies: { store, log, accounts, snapshots: createSnapshots(store) },
-      identify: createIdentify(accounts, web.adminToken),
+      identify: createIdentify(store, accounts, web.adminToken),
       publicUrl,
       pages: web.pages && loadPages(web.pages.dir, web.pages.dev, server),
     }

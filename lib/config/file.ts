@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { oidc } from './access.ts'
 import { alerting } from './alerting.ts'
 import { channel } from './channel.ts'
 import { duration } from './duration.ts'
@@ -28,6 +29,7 @@ export const configFile = z.strictObject(
     rules: named(rule),
     channels: named(channel),
     alerting: alerting.optional(),
+    oidc: oidc.optional(),
   },
   {
     error: (issue) => (issue.code === 'invalid_type' ? 'Expected keys such as sources, rules and channels' : undefined),

@@ -3,7 +3,8 @@ import { kafkaSettings } from '../brokers/kafka/settings.ts'
 import { rabbitmqSettings } from '../brokers/rabbitmq/settings.ts'
 import { deadLetterSettings } from './dead-letters.ts'
 import { name } from './fields.ts'
-import { type AddressPattern, addressPattern, patternMatches } from './pattern.ts'
+import { patternMatches } from './glob.ts'
+import { type AddressPattern, addressPattern } from './pattern.ts'
 
 export const SOURCE_KINDS = ['kafka', 'rabbitmq'] as const
 
@@ -14,6 +15,10 @@ export const source = z
     name,
     kafka: kafkaSettings.optional(),
     rabbitmq: rabbitmqSettings.optional(),
+    readOnly: z
+      .boolean()
+      .optional()
+      .describe('Refuse all that would change the broker: re-drives, rotation and the like'),
     include: z.array(addressPattern).max(1000).optional(),
     exclude: z.array(addressPattern).max(1000).optional(),
     deadLetters: deadLetterSettings.optional(),

@@ -1,20 +1,16 @@
 import { z } from 'zod'
+import { type Actor, may, type Role } from '../access/grants.ts'
+import { Scope } from '../access/scope.ts'
 import { UserError } from '../errors.ts'
 import type { Log } from '../log.ts'
 import type { Accounts } from '../store/accounts.ts'
-import { type AuditEntry, writeAudit } from '../store/audit.ts'
+import { type AuditEntry, auditedSince, writeAudit } from '../store/audit.ts'
 import type { Snapshots } from '../store/snapshots.ts'
 import type { Db, Store } from '../store/store.ts'
+import { limitSnapshots } from './limits.ts'
 
-/** Each may do all that the one before it may. Only an operator sees payloads; only an admin sets addresses. */
-export const ROLES = ['viewer', 'operator', 'admin'] as const
-
-export type Role = (typeof ROLES)[number]
-
-export interface Actor {
-  name: string
-  role: Role
-}
+/** A page polls, so looking at one thing is noted once in this long. */
+const SAME_LOOK_MS = 30 * 60_000
 
 export interface Dependencies {
   store: Store
@@ -25,17 +21,26 @@ export interface Dependencies {
 
 export interface Context extends Dependencies {
   actor: Actor
+  /** What the actor's grants of the service's role reach. `snapshots` holds nothing outside it. */
+  scope: Scope
   nowMs: number
   /** Aborts when the caller goes away, or has waited too long. */
   signal: AbortSignal
   /** The only way that a service writes: one transaction, with its audit row. */
   change<Result>(audit: AuditEntry, work: (tx: Db) => Promise<Result>): Promise<Result>
+  /** Audits a look at payloads. Await it before they are given out. */
+  noteLook(audit: AuditEntry): Promise<void>
 }
 
 /** One use case. Pages, the API and the CLI all reach it through `runService`. */
 export interface Service<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
   summary: string
   role: Role
+  /**
+   * Says that whatever it reads or changes comes through `context.snapshots`, or is checked against `context.scope`.
+   * Without this, an actor whose grants are limited is refused.
+   */
+  honoursLimits?: true
   /** Path parameters, with the query or the body. */
   input: Input
   /** Plain JSON. It types the result and documents it, and is not run. */
@@ -57,9 +62,11 @@ export async function runService(
   call: { actor: Actor; input: unknown; signal: AbortSignal },
 ): Promise<unknown> {
   const { actor, signal } = call
-  if (ROLES.indexOf(actor.role) < ROLES.indexOf(service.role)) {
-    throw new UserError('forbidden', `This needs the ${service.role} role.`)
-  }
+  if (!may(actor.grants, service.role)) throw new UserError('forbidden', `This needs the ${service.role} role.`)
+  const scope = new Scope(actor.grants, service.role)
+  if (scope.limited && !service.honoursLimits)
+    throw new UserError('forbidden', `This needs the ${service.role} role with no limit on sources or names.`)
+  const snapshots = scope.limited ? limitSnapshots(dependencies.snapshots, scope) : dependencies.snapshots
   const input = parseInput(service.input, call.input)
   const nowMs = Date.now()
   const change: Context['change'] = (audit, work) =>
@@ -68,7 +75,11 @@ export async function runService(
       await writeAudit(tx, actor.name, nowMs, audit)
       return result
     })
-  return service.run({ ...dependencies, actor, nowMs, signal, change }, input)
+  const noteLook: Context['noteLook'] = async (audit) => {
+    if (!(await auditedSince(dependencies.store.db, actor.name, nowMs - SAME_LOOK_MS, audit)))
+      await change(audit, async () => {})
+  }
+  return service.run({ ...dependencies, snapshots, actor, scope, nowMs, signal, change, noteLook }, input)
 }
 
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {

@@ -1,14 +1,16 @@
-import { hash, randomBytes, randomUUID } from 'node:crypto'
-import { prismaAdapter } from 'better-auth/adapters/prisma'
 import { isAPIError } from 'better-auth/api'
 import { hashPassword } from 'better-auth/crypto'
 import { betterAuth } from 'better-auth/minimal'
+import { type Actor, EVERY_RIGHT } from '../access/grants.ts'
 import { UserError } from '../errors.ts'
+import { authOptions } from './accounts-options.ts'
 import { writeAudit } from './audit.ts'
+import type { Sealed } from './declarations.ts'
+import { readOidc } from './oidc-settings.ts'
 import type { Store } from './store.ts'
+import { createLocalUser, grantsOf, hasPassword, readUsers, writePassword } from './users.ts'
+import { FIRST_ADMIN, findLink, issueLink, revokeLinks } from './users-links.ts'
 
-const SETUP = 'first-admin'
-const SETUP_LINK_MS = 24 * 3_600_000
 const SESSION_SECONDS = 14 * 86_400
 
 export interface Credentials {
@@ -16,86 +18,110 @@ export interface Credentials {
   password: string
 }
 
-/** People and their sessions. A cookie comes and goes as headers, so that no caller needs to know its form. */
+/** Passwords and sessions. A cookie comes and goes as headers, so that no caller needs to know its form. */
 export interface Accounts {
-  identify(headers: Headers): Promise<{ email: string; role: string } | null>
+  identify(headers: Headers): Promise<Actor | null>
   /** The `Set-Cookie` values of a new session, or null when the email or password is wrong. */
   signIn(credentials: Credentials): Promise<string[] | null>
   signOut(headers: Headers): Promise<string[]>
+  changePassword(userId: string, credentials: Credentials): Promise<void>
+  /** Whether nobody has a way to sign in yet. */
   needsSetup(): Promise<boolean>
-  /** A token that can create the first admin, once. Only its hash is kept. */
   issueSetupToken(): Promise<string>
   createFirstAdmin(token: string, person: Credentials & { name: string }): Promise<void>
+  /** Whom a one-time link is for, while it is good. */
+  invited(token: string): Promise<{ id: string; email: string; name: string } | null>
+  /** Uses a one-time link up, and gives the email to sign in with. */
+  join(token: string, person: { name: string; password: string }): Promise<string>
 }
 
 export function createAccounts(store: Store, publicUrl: string): Accounts {
   const auth = betterAuth({
-    baseURL: new URL(publicUrl).origin,
-    secret: store.vault.derive('sessions').toString('base64'),
-    database: prismaAdapter(store.db, { provider: store.dialect === 'postgres' ? 'postgresql' : 'sqlite' }),
+    ...authOptions(store, publicUrl, SESSION_SECONDS),
     emailAndPassword: { enabled: true, disableSignUp: true },
-    user: { additionalFields: { role: { type: 'string', input: false } } },
-    session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
-    advanced: { cookiePrefix: 'lagwise', useSecureCookies: publicUrl.startsWith('https:') },
-    logger: { disabled: true },
-    telemetry: { enabled: false },
   })
   return {
-    identify: async (headers) => (await auth.api.getSession({ headers }))?.user ?? null,
+    async identify(headers) {
+      const user = (await auth.api.getSession({ headers }))?.user
+      const grants = user ? await grantsOf(store, user as Parameters<typeof grantsOf>[1]) : []
+      return user && grants.length > 0 ? { name: user.email, kind: 'person', userId: user.id, grants } : null
+    },
     async signIn(body) {
+      // Made-up emails then cost no hashing, so a flood of them keeps nobody out.
+      if (!(await hasPassword(store.db, body.email))) return null
       try {
-        return (await auth.api.signInEmail({ body, returnHeaders: true })).headers.getSetCookie()
+        const { headers } = await auth.api.signInEmail({ body, returnHeaders: true })
+        await store.write((tx) =>
+          writeAudit(tx, body.email, Date.now(), { action: 'user.sign-in', subject: body.email }),
+        )
+        return headers.getSetCookie()
       } catch (error) {
         if (isAPIError(error) && error.statusCode < 500) return null
         throw error
       }
     },
     signOut: async (headers) => (await auth.api.signOut({ headers, returnHeaders: true })).headers.getSetCookie(),
-    needsSetup: async () => (await store.db.user.count()) === 0,
-    issueSetupToken: () => issueSetupToken(store),
+    async changePassword(userId, { email, password }) {
+      const hashed = await hashPassword(password)
+      await store.write(async (tx) => {
+        await writePassword(tx, userId, hashed)
+        await revokeLinks(tx, userId)
+        await writeAudit(tx, email, Date.now(), { action: 'user.change-password', subject: email })
+      })
+    },
+    needsSetup: () => needsSetup(store),
+    issueSetupToken: async () => (await store.write((tx) => issueLink(tx, FIRST_ADMIN, Date.now()))).token,
     createFirstAdmin: (token, person) => createFirstAdmin(store, token, person),
+    invited: (token) => invited(store, token),
+    join: (token, person) => join(store, token, person),
   }
 }
 
-async function issueSetupToken(store: Store): Promise<string> {
-  const token = randomBytes(24).toString('base64url')
-  const now = new Date()
-  const expiresAt = new Date(now.getTime() + SETUP_LINK_MS)
-  await store.write((tx) =>
-    tx.verification.create({
-      data: {
-        id: randomUUID(),
-        identifier: SETUP,
-        value: hash('sha256', token),
-        expiresAt,
-        createdAt: now,
-        updatedAt: now,
-      },
-    }),
-  )
-  return token
+async function needsSetup(sealed: Sealed): Promise<boolean> {
+  return (await sealed.db.account.count({ where: { providerId: 'credential' } })) === 0 && !(await readOidc(sealed))
 }
 
 async function createFirstAdmin(store: Store, token: string, person: Credentials & { name: string }): Promise<void> {
-  const now = new Date()
-  const valid = { identifier: SETUP, value: hash('sha256', token), expiresAt: { gt: now } }
+  const { email, name } = person
+  async function requireLink(sealed: Sealed): Promise<void> {
+    if ((await findLink(sealed.db, token)) === FIRST_ADMIN && (await needsSetup(sealed))) return
+    throw new UserError(
+      'unauthenticated',
+      'This link is wrong, used or more than a day old. Until there is an admin, Lagwise prints a new one each time it starts.',
+    )
+  }
+  // Checked first too, so that a stranger cannot make the server hash passwords.
+  await requireLink(store)
+  const hashed = await hashPassword(person.password)
+  await store.write(async (db) => {
+    await requireLink({ db, vault: store.vault })
+    await revokeLinks(db, FIRST_ADMIN)
+    // It may have been invited through the API, or belong to an OIDC provider that is no longer declared.
+    await db.user.deleteMany({ where: { email } })
+    await writePassword(db, await createLocalUser(db, email, EVERY_RIGHT), hashed, name)
+    await writeAudit(db, email, Date.now(), { action: 'user.create', subject: email })
+  })
+}
+
+async function invited(sealed: Sealed, token: string): ReturnType<Accounts['invited']> {
+  const id = await findLink(sealed.db, token)
+  const [user] = id ? await readUsers(sealed, { id }) : []
+  return user ? { id: user.id, email: user.email, name: user.name } : null
+}
+
+async function join(store: Store, token: string, person: { name: string; password: string }): Promise<string> {
   const refusal = new UserError(
     'unauthenticated',
-    'This link is wrong, used or more than a day old. Until there is an admin, Lagwise prints a new one each time it starts.',
+    'This link is wrong, used or more than a day old. Ask for a new one.',
   )
-  // Checked first too, so that a stranger cannot make the server hash passwords.
-  if (!(await store.db.verification.findFirst({ where: valid }))) throw refusal
-  const password = await hashPassword(person.password)
-  await store.write(async (tx) => {
-    if ((await tx.verification.deleteMany({ where: valid })).count === 0 || (await tx.user.count()) > 0) throw refusal
-    await tx.verification.deleteMany({ where: { identifier: SETUP } })
-    const id = randomUUID()
-    const times = { createdAt: now, updatedAt: now }
-    const email = person.email.toLowerCase()
-    await tx.user.create({ data: { id, name: person.name, email, emailVerified: false, role: 'admin', ...times } })
-    await tx.account.create({
-      data: { id: randomUUID(), accountId: id, providerId: 'credential', userId: id, password, ...times },
-    })
-    await writeAudit(tx, email, now.getTime(), { action: 'user.create', subject: email })
+  if (!(await invited(store, token))) throw refusal
+  const hashed = await hashPassword(person.password)
+  return store.write(async (db) => {
+    const user = await invited({ db, vault: store.vault }, token)
+    if (!user) throw refusal
+    await revokeLinks(db, user.id)
+    await writePassword(db, user.id, hashed, person.name)
+    await writeAudit(db, user.email, Date.now(), { action: 'user.set-password', subject: user.email })
+    return user.email
   })
 }

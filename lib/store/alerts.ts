@@ -4,11 +4,13 @@ import type { TrackedAlert } from '../alerts/tracked.ts'
 import { fromBody, toBody } from './alert-body.ts'
 import { saveThreads } from './alert-threads.ts'
 import { inGroups, insertRows } from './bulk.ts'
+import { query } from './direct.ts'
 import { enqueue } from './outbox.ts'
 import type { Db } from './store.ts'
 
 export async function readOpenAlerts(db: Db, source?: string): Promise<TrackedAlert[]> {
-  const rows = await db.alert.findMany({ where: { resolvedAtMs: null, source }, select: { body: true } })
+  const sql = `SELECT "body" FROM "Alert" WHERE "resolvedAtMs" IS NULL${source === undefined ? '' : ' AND "source" = ?'}`
+  const rows = await query<{ body: string }>(db, sql, source === undefined ? [] : [source])
   return rows.map(({ body }) => fromBody(body))
 }
 
@@ -54,7 +56,11 @@ function rankOf({ alert: { state, severity }, muted }: TrackedAlert): number {
   return STATE_RANKS[state] + (state === 'resolved' ? 0 : (muted ? 2 : 0) + (severity === 'critical' ? 0 : 1))
 }
 
+/** Picks, by what they are about, the alerts that one actor may see. */
+export type KeepAlert = (row: { source: string; subjectId: string }) => boolean
+
 export interface AlertFilter {
+  keep?: KeepAlert
   states?: AlertState[]
   kind?: AlertKind
   severity?: Severity
@@ -68,7 +74,7 @@ export interface AlertFilter {
 
 export async function listAlertRows(
   db: Db,
-  { states, words, fromMs, toMs, ...equal }: AlertFilter,
+  { keep, states, words, fromMs, toMs, ...equal }: AlertFilter,
   { skip, take }: { skip: number; take: number },
 ): Promise<{ alerts: TrackedAlert[]; total: number }> {
   const where = {
@@ -79,15 +85,31 @@ export async function listAlertRows(
     ...(fromMs !== undefined && { OR: [{ resolvedAtMs: null }, { resolvedAtMs: { gte: fromMs } }] }),
   }
   const orderBy = [{ rank: 'asc' as const }, { sinceMs: 'desc' as const }, { id: 'asc' as const }]
+  if (keep) {
+    const all = await db.alert.findMany({ where, orderBy, select: { id: true, source: true, subjectId: true } })
+    const ids = all.filter(keep).map(({ id }) => id)
+    const alerts: TrackedAlert[] = []
+    await inGroups(ids.slice(skip, skip + take), async (some) => {
+      for (const { body } of await db.alert.findMany({ where: { id: { in: some } }, orderBy }))
+        alerts.push(fromBody(body))
+    })
+    return { alerts, total: ids.length }
+  }
   const rows = await db.alert.findMany({ where, orderBy, skip, take, select: { body: true } })
   return { alerts: rows.map(({ body }) => fromBody(body)), total: await db.alert.count({ where }) }
 }
 
 /** The alerts that are firing and not muted, and the channels that cannot be reached. */
-export async function countAlerts(db: Db): Promise<{ critical: number; warning: number; failingChannels: string[] }> {
+export async function countAlerts(
+  db: Db,
+  keep?: KeepAlert,
+): Promise<{ critical: number; warning: number; failingChannels: string[] }> {
   const where = { resolvedAtMs: null, state: 'firing', muted: false }
-  const counts = await db.alert.groupBy({ by: ['severity'], where, _count: true })
-  const count = (severity: Severity): number => counts.find((row) => row.severity === severity)?._count ?? 0
+  const counts = keep
+    ? (await db.alert.groupBy({ by: ['severity', 'source', 'subjectId'], where, _count: true })).filter(keep)
+    : await db.alert.groupBy({ by: ['severity'], where, _count: true })
+  const count = (severity: Severity): number =>
+    counts.reduce((sum, row) => sum + (row.severity === severity ? row._count : 0), 0)
   const failing = await db.channelHealth.findMany({
     where: { failingSinceMs: { not: null } },
     orderBy: { channel: 'asc' },

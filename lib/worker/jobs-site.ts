@@ -6,6 +6,7 @@ import { UserError } from '../errors.ts'
 import { findDeclared } from '../store/declarations.ts'
 import type { Snapshots } from '../store/snapshots.ts'
 import type { Db } from '../store/store.ts'
+import { honourReadOnly } from './jobs-read-only.ts'
 import type { LeasedWorker } from './loop.ts'
 
 /** A worker that holds one DLQ's lease. Nothing else reads that DLQ or changes its copy meanwhile. */
@@ -20,6 +21,7 @@ export interface Site extends DlqWorker {
   source: string
   address: DlqAddress
   policy: DlqPolicy
+  readOnly: boolean
   access: DeadLetterAccess
 }
 
@@ -31,5 +33,8 @@ export async function withSite<Result>(
   const source = await findDeclared(worker.store, 'source', name)
   if (!source) throw new UserError('not-found', `The source ${name} has been removed.`)
   const policy = policyFor(address, source.deadLetters)
-  return withBroker(source, ({ deadLetters }) => use({ ...worker, source: name, address, policy, access: deadLetters }))
+  const site = { ...worker, source: name, address, policy, readOnly: source.readOnly ?? false }
+  return withBroker(source, ({ deadLetters }) =>
+    use({ ...site, access: honourReadOnly(deadLetters, worker.store, name) }),
+  )
 }

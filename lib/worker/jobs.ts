@@ -1,3 +1,4 @@
+import { jobEntry } from '../access/audit-entries.ts'
 import { BrokerError } from '../brokers/broker.ts'
 import { messageOf, UserError } from '../errors.ts'
 import { writeAudit } from '../store/audit.ts'
@@ -133,7 +134,8 @@ async function runOnce(site: Site, id: string): Promise<Ending> {
   return ending
 }
 
-function end(worker: DlqWorker, { id, kind, dlqId }: Job, ending: Ending): Promise<void> {
+function end(worker: DlqWorker, job: Job, ending: Ending): Promise<void> {
+  const { id } = job
   return worker.write(async (tx) => {
     const { stopping } = await readJobControl(tx, id)
     const asked = { state: stopping ?? 'queued', reason: null } as const
@@ -142,7 +144,6 @@ function end(worker: DlqWorker, { id, kind, dlqId }: Job, ending: Ending): Promi
     const over = state !== 'paused' && state !== 'queued'
     await updateJob(tx, id, { state, reason, stopping: null, finishedAtMs: over ? nowMs : null })
     const { succeeded, failed, skipped } = (await readJob(tx, id)) as Job
-    const detail = { kind, dlqId, succeeded, failed, skipped }
-    await writeAudit(tx, 'worker', nowMs, { action: `job.${state}`, subject: id, detail })
+    await writeAudit(tx, 'worker', nowMs, jobEntry(job, state, { succeeded, failed, skipped }))
   })
 }

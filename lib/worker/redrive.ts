@@ -120,7 +120,7 @@ export async function verdict({ store }: Site, id: string): Promise<Ending> {
  * open, and would be sent again. A queue needs none of this: what was sent from it is no longer in it.
  */
 export async function settleRedrives(site: Site, exceptId: string | null): Promise<void> {
-  if ('queue' in site.address) return
+  if ('queue' in site.address || site.readOnly) return
   for (const job of await readUnsettledJobs(site.store.db, site.dlqId)) {
     if (job.id === exceptId) continue
     const selection = selectionFor(site, job, async () => {})

@@ -6,7 +6,7 @@ import type { ReactNode } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { Card } from '@/app/components/card.tsx'
 import { Disclosure } from '@/app/components/disclosure.tsx'
-import { Field, Form, Input } from '@/app/components/form.tsx'
+import { Checkbox, Field, Form, Input } from '@/app/components/form.tsx'
 import { ErrorBox, Notice } from '@/app/components/notice.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
 import { SOURCE_KIND } from '@/app/components/status.tsx'
@@ -37,6 +37,7 @@ export function SourceForm({ stored }: { stored?: SourceView }): ReactNode {
       [kind]: read(data),
       include: readPatterns(data, 'include', patternNames),
       exclude: readPatterns(data, 'exclude', patternNames),
+      readOnly: data.has('readOnly'),
     } as RouteInput<'POST /sources'>
     save.reset()
     if (intent === 'save-untested') save.mutate(input)
@@ -75,6 +76,12 @@ export function SourceForm({ stored }: { stored?: SourceView }): ReactNode {
             <PatternRows key={kind + list} list={list} names={patternNames} stored={stored?.[list] ?? []} />
           ))}
         </Disclosure>
+        <Checkbox
+          name="readOnly"
+          label="Read-only"
+          hint="Nobody can re-drive from it, or change its broker in any other way."
+          defaultChecked={stored?.readOnly}
+        />
         <ErrorBox error={error} />
         {test.data && <Checks result={test.data} />}
         <div className="flex flex-wrap gap-2 border-t pt-4">

@@ -52,13 +52,14 @@ export function Sources(): ReactNode {
 function SourceCard({ source }: { source: SourceView }): ReactNode {
   const { name, kind, problem, warnings, lastPoll, lastSeenAt, include, exclude } = source
   const test = useAction('POST /sources/{name}/tests')
-  const mayTest = useMay('operator')
+  const mayTest = useMay('operator', { source: source.name })
   return (
     <Card
       title={
         <span className="flex flex-wrap items-center gap-x-2.5">
           <span className="wrap-anywhere text-base">{name}</span>
           <StatusBadge look={SOURCE_STATUS[source.status]} />
+          {source.readOnly && <Badge>Read-only</Badge>}
         </span>
       }
       actions={

@@ -21,6 +21,7 @@ function present({ origin, notify, repeatEvery, reviewWithin, ownerFrom, heartbe
 export const getAlerting = defineService({
   summary: 'The default route, and the other settings that hold for every alert',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({}),
   output: alertingView,
   run: async ({ store }) => present(await readAlerting(store)),

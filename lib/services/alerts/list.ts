@@ -6,6 +6,7 @@ import { pageAt, pageOf, paging, windowOf } from '../page.ts'
 import { defineService } from '../service.ts'
 import { resolveSpan } from '../span.ts'
 import { presentAlert, presentAlerts, requireAlert } from './present.ts'
+import { alertsInReach } from './reach.ts'
 import { alertView } from './view.ts'
 
 const EARLIEST = '1970-01-01T00:00:00Z'
@@ -13,6 +14,7 @@ const EARLIEST = '1970-01-01T00:00:00Z'
 export const listAlerts = defineService({
   summary: 'List alerts: firing pages first, and the resolved of the last 90 days last',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({
     ...paging,
     state: list(z.enum(ALERT_STATES)).optional(),
@@ -31,7 +33,12 @@ export const listAlerts = defineService({
     const span = (from ?? to) ? resolveSpan({ from: from ?? EARLIEST, to: to ?? 'now' }, context.nowMs) : {}
     const words = input.q?.split(/\s+/).filter(Boolean) ?? []
     const filter = { states: state?.length ? state : undefined, kind, severity, source, subjectId: flowId ?? dlqId }
-    const { alerts, total } = await listAlertRows(context.store.db, { ...filter, ...span, words }, windowOf(input))
+    const keep = await alertsInReach(context)
+    const { alerts, total } = await listAlertRows(
+      context.store.db,
+      { ...filter, ...span, words, keep },
+      windowOf(input),
+    )
     return pageAt(input, await presentAlerts(context, alerts), total)
   },
 })
@@ -39,6 +46,7 @@ export const listAlerts = defineService({
 export const getAlert = defineService({
   summary: 'One alert',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ id: z.string() }),
   output: alertView,
   run: async (context, { id }) => presentAlert(context, await requireAlert(context, id)),

@@ -1,3 +1,6 @@
+import { may } from '../../access/grants.ts'
+import { Scope } from '../../access/scope.ts'
+import { withoutCause } from '../../alerts/dlq.ts'
 import { silencedBy } from '../../alerts/mute.ts'
 import { type TrackedAlert, titleOf } from '../../alerts/tracked.ts'
 import { UserError } from '../../errors.ts'
@@ -6,11 +9,13 @@ import { findAlert } from '../../store/alerts.ts'
 import { readThreadDeliveries } from '../../store/outbox.ts'
 import { readActiveSilences } from '../../store/silences.ts'
 import { type Context, timeOf } from '../service.ts'
+import { concerns } from './reach.ts'
 import type { AlertView } from './view.ts'
 
-export async function requireAlert({ store }: Context, id: string): Promise<TrackedAlert> {
+export async function requireAlert({ store, actor }: Context, id: string): Promise<TrackedAlert> {
   const found = await findAlert(store.db, id)
-  if (!found) throw new UserError('not-found', 'There is no such alert. One that clears before it fires is not kept.')
+  if (!found || !concerns(new Scope(actor.grants, 'viewer'), found))
+    throw new UserError('not-found', 'There is no such alert. One that clears before it fires is not kept.')
   return found
 }
 
@@ -18,7 +23,10 @@ export async function presentAlert(context: Context, alert: TrackedAlert): Promi
   return (await presentAlerts(context, [alert]))[0] as AlertView
 }
 
-export async function presentAlerts({ store: { db }, nowMs }: Context, alerts: TrackedAlert[]): Promise<AlertView[]> {
+export async function presentAlerts(
+  { store: { db }, actor, nowMs }: Context,
+  alerts: TrackedAlert[],
+): Promise<AlertView[]> {
   const threadIds = [...new Set(alerts.flatMap(({ threadId }) => threadId ?? []))]
   const acknowledgements = await readAcknowledgements(db, threadIds)
   const deliveries = Map.groupBy(await readThreadDeliveries(db, threadIds), ({ threadId }) => threadId)
@@ -40,7 +48,7 @@ export async function presentAlerts({ store: { db }, nowMs }: Context, alerts: T
       name: subject.name,
       names: subject.names,
       title: titleOf(tracked),
-      reason: alert.reason,
+      reason: may(actor.grants, 'operator', subject.names) ? alert.reason : withoutCause(alert.reason),
       diagnosis,
       since: timeOf(alert.sinceMs),
       firedAt: timeOf(alert.firedAtMs),

@@ -11,8 +11,12 @@ import { pageAt, pageOf, paginate, paging, windowOf } from '../page.ts'
 import { type Context, defineService, timeOf } from '../service.ts'
 import { type ChannelView, channelView, type DeliveryView, deliveryView } from './view.ts'
 
-export async function channelPresenter({ store }: Context): Promise<(channel: Declared<'channel'>) => ChannelView> {
+export async function channelPresenter({
+  store,
+  scope,
+}: Context): Promise<(channel: Declared<'channel'>) => ChannelView> {
   const routing = await readRouting(store)
+  const rules = routing.ruleList.filter(({ match }) => scope.contains(match))
   const healthOf = await readChannelHealth(store.db)
   const byDefault = [...channelsFor(routing, null, 'critical'), ...channelsFor(routing, null, 'warning')]
   return (channel) => {
@@ -31,7 +35,7 @@ export async function channelPresenter({ store }: Context): Promise<(channel: De
       problem: health?.problem ?? null,
       failingSince: timeOf(health?.failingSinceMs ?? null),
       lastSentAt: timeOf(health?.lastSentAtMs ?? null),
-      rules: routing.ruleList.filter(({ notify }) => channelsNamedBy(notify).includes(name)).map((rule) => rule.name),
+      rules: rules.filter(({ notify }) => channelsNamedBy(notify).includes(name)).map((rule) => rule.name),
       inDefaultRoute: byDefault.includes(name),
     }
   }
@@ -40,6 +44,7 @@ export async function channelPresenter({ store }: Context): Promise<(channel: De
 export const listChannels = defineService({
   summary: 'List channels and how each is doing',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object(paging),
   output: pageOf(channelView),
   run: async (context, input) =>

@@ -5,7 +5,7 @@ import { type Cause, readCauses } from '../../store/causes.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { defineService, timeOf } from '../service.ts'
 import { id } from './input.ts'
-import { requireDlq } from './place.ts'
+import { dlqEntry, requireDlq } from './place.ts'
 import { type CauseView, causeView } from './view.ts'
 
 /** Causes are masked when they are made. This covers a field that has been named in the config since. */
@@ -15,6 +15,7 @@ function presentCause(cause: Cause, { mask }: Masker): CauseView {
     id: cause.id,
     exception: cause.exception,
     message: mask(cause.message),
+    rootException: cause.rootException,
     topFrame: cause.topFrame,
     count: cause.open,
     firstSeenAt: timeOf(cause.firstSeenMs),
@@ -27,10 +28,13 @@ function presentCause(cause: Cause, { mask }: Masker): CauseView {
 export const listCauses = defineService({
   summary: "Why a DLQ's open dead letters failed, commonest first",
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ id, ...paging }),
   output: pageOf(causeView),
   async run(context, input) {
-    const { copy, policy } = await requireDlq(context, input.id)
+    const place = await requireDlq(context, input.id)
+    const { copy, policy } = place
+    if (copy) await context.noteLook(dlqEntry('view-causes', place))
     const causes = copy ? await readCauses(context.store.db, input.id) : []
     return paginate(
       causes.filter(({ open }) => open > 0),

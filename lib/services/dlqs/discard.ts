@@ -1,14 +1,15 @@
 import { z } from 'zod'
+import { jobEntry } from '../../access/audit-entries.ts'
 import { newOrder, RESULT } from '../../dead-letters/job.ts'
 import { counted, previewInPlace } from '../../dead-letters/preview.ts'
 import { UserError } from '../../errors.ts'
 import { deleteArchive, hasArchive } from '../../store/dead-letters-archive.ts'
 import { createJob, deleteJob, type Job, readRestoreOf, updateJob } from '../../store/jobs.ts'
 import { insertPage, walkPages } from '../../store/jobs-pages.ts'
-import type { Db } from '../../store/store.ts'
+import { requirePermitted } from '../jobs/permit.ts'
 import { presentJob, requireJob } from '../jobs/present.ts'
 import { jobView } from '../jobs/view.ts'
-import { defineService } from '../service.ts'
+import { type Context, defineService } from '../service.ts'
 import { freezeJob } from './freeze.ts'
 import { allowRotation, id, selection } from './input.ts'
 import { requireDlq, requireReadable } from './place.ts'
@@ -18,6 +19,7 @@ const UNPACED = { stopOnReturn: false, protectSla: false }
 export const previewDiscard = defineService({
   summary: 'Preview a discard. Once started, it archives each dead letter and then takes it out of the DLQ',
   role: 'operator',
+  honoursLimits: true,
   input: z.strictObject({
     id,
     select: selection,
@@ -29,6 +31,7 @@ export const previewDiscard = defineService({
   async run(context, input) {
     const place = await requireDlq(context, input.id)
     const { address } = place.dlq
+    await requirePermitted(context, 'discard', { source: place.source.name, address, target: null })
     const survey = await requireReadable(context, place, input.allowRotation)
     const order = newOrder({
       source: place.source.name,
@@ -56,8 +59,8 @@ export const previewDiscard = defineService({
   },
 })
 
-async function requireEndedDiscard(db: Db, jobId: string): Promise<Job> {
-  const job = await requireJob(db, jobId)
+async function requireEndedDiscard(context: Context, jobId: string): Promise<Job> {
+  const job = await requireJob(context, jobId)
   if (job.kind !== 'discard') throw new UserError('conflict', 'Only a discard has an archive.')
   if (job.state !== 'done' && job.state !== 'cancelled')
     throw new UserError('conflict', 'Let this discard finish, or cancel it, first.')
@@ -67,12 +70,14 @@ async function requireEndedDiscard(db: Db, jobId: string): Promise<Job> {
 export const previewRestore = defineService({
   summary: 'Preview putting what a discard archived back into its DLQ. Asking again gives the same job',
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ id }),
   output: jobView,
   status: 201,
   async run(context, input) {
     const { store, actor, nowMs } = context
-    const discard = await requireEndedDiscard(store.db, input.id)
+    const discard = await requireEndedDiscard(context, input.id)
+    await requirePermitted(context, 'restore', discard.order)
     const earlier = await readRestoreOf(store.db, discard)
     if (earlier && earlier.state !== 'cancelled') return presentJob(earlier)
     if (!(await hasArchive(store.db, discard.id))) throw new UserError('conflict', 'This discard has no archive.')
@@ -97,15 +102,12 @@ export const previewRestore = defineService({
       await store.write((tx) => insertPage(tx, draft.id, number, letters, chars.join('')))
     }
     const preview = previewInPlace(`${counted(total - skipped)} that a discard archived`, [])
-    return context.change(
-      { action: 'job.preview', subject: draft.id, detail: { kind: 'restore', discard: discard.id } },
-      async (tx) => {
-        const rival = await readRestoreOf(tx, discard)
-        if (rival && rival.id !== earlier?.id) await deleteJob(tx, draft.id)
-        else await updateJob(tx, draft.id, { state: 'preview', total, skipped, preview, guarantee: preview.guarantee })
-        return presentJob((await readRestoreOf(tx, discard)) as Job)
-      },
-    )
+    return context.change(jobEntry(draft, 'preview', { total: total - skipped }), async (tx) => {
+      const rival = await readRestoreOf(tx, discard)
+      if (rival && rival.id !== earlier?.id) await deleteJob(tx, draft.id)
+      else await updateJob(tx, draft.id, { state: 'preview', total, skipped, preview, guarantee: preview.guarantee })
+      return presentJob((await readRestoreOf(tx, discard)) as Job)
+    })
   },
 })
 
@@ -114,13 +116,15 @@ export const deleteDiscardArchive = defineService({
   role: 'admin',
   input: z.object({ id }),
   output: z.object({ id: z.string() }),
-  run: (context, input) =>
-    context.change({ action: 'job.delete-archive', subject: input.id }, async (tx) => {
-      const restore = await readRestoreOf(tx, await requireEndedDiscard(tx, input.id))
+  async run(context, input) {
+    const discard = await requireEndedDiscard(context, input.id)
+    return context.change(jobEntry(discard, 'delete-archive'), async (tx) => {
+      const restore = await readRestoreOf(tx, discard)
       if (restore && restore.state !== 'done' && restore.state !== 'cancelled') {
         throw new UserError('conflict', `The job ${restore.id} is to restore it. Cancel that first.`)
       }
       await deleteArchive(tx, input.id)
       return input
-    }),
+    })
+  },
 })

@@ -5,10 +5,10 @@ import { type DlqPolicy, nameOf } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
 import { defineService } from '../service.ts'
 import { streamText } from '../stream.ts'
-import { findLetters, openHits } from './find.ts'
+import { findLetters, openHits, type Stored } from './find.ts'
 import { filters, id } from './input.ts'
-import { requireDlq } from './place.ts'
-import { presentMessage, type Stored } from './present.ts'
+import { dlqEntry, requireDlq, requireUnmask } from './place.ts'
+import { presentMessage } from './present.ts'
 
 const COLUMNS = [
   'id',
@@ -31,7 +31,7 @@ const FORMATS = {
     head: '',
     line(stored: Stored, policy: DlqPolicy): string {
       const { key: _key, body: _body, ...facts } = presentMessage(stored, policy)
-      return `${JSON.stringify({ version: 1, ...facts, ...exportMessage(stored.message, policy.masker) })}\n`
+      return `${JSON.stringify({ version: 1, ...facts, ...exportMessage(stored.message, stored.decoded.message, policy.masker) })}\n`
     },
   },
   csv: {
@@ -55,22 +55,22 @@ const FORMATS = {
 export const exportMessages = defineService({
   summary: "Download dead letters from a DLQ's copy: byte for byte as JSON Lines, or for a spreadsheet as CSV",
   role: 'operator',
+  honoursLimits: true,
   input: z.object({
     id,
     format: z.enum(['jsonl', 'csv']).default('jsonl'),
-    unmask: z.enum(['true', 'false']).default('false').describe('Leave secrets in. For admins'),
+    unmask: z.enum(['true', 'false']).default('false').describe('Leave secrets in. Needs the right to unmask'),
     state: z.enum(['open', 'any']).default('open'),
     ...filters,
   }),
   output: z.custom<Response>(),
   async run(context, { id: dlqId, format, unmask, ...query }) {
     const unmasked = unmask === 'true'
-    if (unmasked && context.actor.role !== 'admin') throw new UserError('forbidden', 'Unmasking needs the admin role.')
     const place = await requireDlq(context, dlqId)
+    if (unmasked) requireUnmask(context, place)
     if (!place.copy) throw new UserError('conflict', 'Nobody has scanned this DLQ, so there is nothing to export yet.')
     const name = nameOf(place.dlq.address)
-    const detail = { source: place.source.name, dlq: name, format, unmasked }
-    await context.change({ action: 'dlq.export', subject: dlqId, detail }, async () => {})
+    await context.change(dlqEntry(unmasked ? 'export-unmasked' : 'export', place, { format }), async () => {})
 
     const policy = unmasked ? { ...place.policy, masker: NO_MASK } : place.policy
     const { type, head, line } = FORMATS[format]
@@ -79,9 +79,8 @@ export const exportMessages = defineService({
     async function* pieces(): AsyncGenerator<string> {
       yield head
       for await (const hits of findLetters(unhurried, place, query)) {
-        for await (const { chunk, slots, block } of openHits(unhurried, hits.slots.length > 0 ? [hits] : [])) {
-          yield slots.map((slot) => line({ chunk, slot, message: block.message(slot) }, policy)).join('')
-        }
+        for await (const letters of openHits(unhurried, place, [hits]))
+          yield letters.map((stored) => line(stored, policy)).join('')
       }
     }
     const response = streamText(pieces(), type)

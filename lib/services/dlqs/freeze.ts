@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { jobEntry } from '../../access/audit-entries.ts'
 import type { Survey } from '../../brokers/dead-letter-access.ts'
 import { causeTitle } from '../../dead-letters/cause.ts'
 import { chunkOf, factsOf, letterId, STATE, slotOf } from '../../dead-letters/chunk.ts'
 import type { Facts } from '../../dead-letters/facts.ts'
 import type { JobKind, Order } from '../../dead-letters/job.ts'
 import type { Message } from '../../dead-letters/message.ts'
-import { nameOf } from '../../dead-letters/policy.ts'
 import { counted, type Preview, type Warning } from '../../dead-letters/preview.ts'
 import { UserError } from '../../errors.ts'
 import { readCauses } from '../../store/causes.ts'
@@ -63,16 +63,8 @@ export async function freezeJob(context: Context, place: Place, freezing: Freezi
       notes.push({ code: 'nothing-selected', message: 'No open dead letter matches, so this job would do nothing.' })
     const selection = await inWords(context, place, select)
     const preview = await freezing.preview({ total, selection, warnings: [...notes, ...warnings] })
-    const detail = {
-      kind,
-      source: order.source,
-      dlq: nameOf(order.address),
-      total,
-      target: order.target,
-      edited: Boolean(order.edit),
-      note: order.note,
-    }
-    return await context.change({ action: 'job.preview', subject: draft.id, detail }, async (tx) => {
+    const entry = jobEntry(draft, 'preview', { total, target: order.target, note: order.note })
+    return await context.change(entry, async (tx) => {
       await updateJob(tx, draft.id, { state: 'preview', total, order, preview, guarantee: preview.guarantee })
       if (freezing.original)
         await insertArchived(tx, draft.id, { first: 0, places: [0], messages: [freezing.original] })

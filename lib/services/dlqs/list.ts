@@ -58,6 +58,7 @@ async function presentDlqs({ store }: Context, found: { snapshot: Snapshot; dlq:
 export const listDlqs = defineService({
   summary: 'List the DLQs that have been found, fullest first',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ source: z.string().optional(), q: z.string().max(1000).optional(), ...paging }),
   output: pageOf(dlqView),
   async run(context, { source, q = '', ...page }) {
@@ -74,6 +75,7 @@ export const listDlqs = defineService({
 export const getDlq = defineService({
   summary: 'One DLQ, and how it can be read now. This takes no message',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ id }),
   output: dlqDetailView,
   async run(context, input) {

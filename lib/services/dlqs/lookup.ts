@@ -3,7 +3,7 @@ import { nameOf } from '../../dead-letters/policy.ts'
 import { readCopies } from '../../store/dlqs.ts'
 import { defineService } from '../service.ts'
 import { findLetters, openHits } from './find.ts'
-import { keptCopy, requireDlq } from './place.ts'
+import { dlqEntry, keptCopy, requireDlq } from './place.ts'
 import { presentMessage } from './present.ts'
 import { messageView } from './view.ts'
 
@@ -15,6 +15,7 @@ const found = messageView.extend({ dlqId: z.string(), dlqName: z.string(), sourc
 export const lookUpMessages = defineService({
   summary: 'Look for a correlation, trace or message id, or any text, in the copies of all DLQs',
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ q: z.string().trim().min(3).max(1000) }),
   output: z.object({
     items: z.array(found).describe('Those that have been dealt with too'),
@@ -40,11 +41,10 @@ export const lookUpMessages = defineService({
       const place = await requireDlq(context, dlqId)
       const where = { dlqId, dlqName: nameOf(address), source: place.source.name }
       for await (const hits of findLetters(context, place, { q, state: 'any' })) {
+        if (hits.slots.length > 0) await context.noteLook(dlqEntry('view', place))
         const room = MOST_FOUND - items.length
-        for await (const { chunk, slots, block } of openHits(context, hits.slots.length > 0 ? [hits] : [])) {
-          for (const slot of slots.slice(0, room)) {
-            items.push({ ...presentMessage({ chunk, slot, message: block.message(slot) }, place.policy), ...where })
-          }
+        for await (const letters of openHits(context, place, [{ ...hits, slots: hits.slots.slice(0, room) }])) {
+          items.push(...letters.map((stored) => ({ ...presentMessage(stored, place.policy), ...where })))
         }
         if (hits.slots.length > room || Date.now() - context.nowMs > LOOK_MS)
           return { ...answer, total: items.length, totalIsExact: false }

@@ -1,16 +1,16 @@
 import { z } from 'zod'
 import { chunkOf, letterId, slotOf } from '../../dead-letters/chunk.ts'
 import { NO_MASK } from '../../dead-letters/mask.ts'
-import { nameOf } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
+import type { AuditEntry } from '../../store/audit.ts'
 import { readCauses } from '../../store/causes.ts'
-import { readChunksOf } from '../../store/dead-letters.ts'
+import { positionOf, readChunksOf } from '../../store/dead-letters.ts'
 import { paging } from '../page.ts'
 import { type Context, defineService } from '../service.ts'
-import { findLetters, type Hits, openHits, type Query } from './find.ts'
+import { findLetters, type Hits, openHits, type Query, type Stored } from './find.ts'
 import { filters, id, messageId } from './input.ts'
-import { type Place, requireDlq } from './place.ts'
-import { presentMessage, presentWholeMessage, type Stored } from './present.ts'
+import { dlqEntry, type Place, requireDlq, requireUnmask } from './place.ts'
+import { presentMessage, presentWholeMessage } from './present.ts'
 import { type MessageView, messageDetailView, messagePageView } from './view.ts'
 
 /** A search answers with what it has once it has this much, and otherwise goes on for longer. */
@@ -68,53 +68,64 @@ async function findPage(context: Context, place: Place, query: Query, fromId: nu
 export const listMessages = defineService({
   summary: "List or search the dead letters in a DLQ's copy, in the order they were read",
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ id, ...filters, state: z.enum(['open', 'any']).default('open'), ...paging }),
   output: messagePageView,
   async run(context, { id: dlqId, limit, cursor, ...query }) {
     const place = await requireDlq(context, dlqId)
     if (!place.copy) return { items: [], total: 0, nextCursor: null, totalIsExact: true, scanned: false }
+    await context.noteLook(dlqEntry('view', place))
     const { hits, ...page } = await findPage(context, place, query, Number(cursor ?? 0), limit)
     const items: MessageView[] = []
-    for await (const { chunk, slots, block } of openHits(context, hits)) {
-      items.push(...slots.map((slot) => presentMessage({ chunk, slot, message: block.message(slot) }, place.policy)))
+    for await (const letters of openHits(context, place, hits)) {
+      items.push(...letters.map((stored) => presentMessage(stored, place.policy)))
     }
     return { items, ...page, scanned: true }
   },
 })
 
-export async function requireMessage(context: Context, { dlq, copy }: Place, letter: number): Promise<Stored> {
+export async function requireMessage(context: Context, place: Place, letter: number): Promise<Stored> {
+  const { dlq, copy } = place
   const chunk = copy && (await readChunksOf(context.store.db, dlq.id, [letter])).get(chunkOf(letter))
   const slot = slotOf(letter)
-  for await (const { block } of openHits(
-    context,
-    chunk && slot < chunk.states.length ? [{ chunk, slots: [slot] }] : [],
-  )) {
-    if (chunk) return { chunk, slot, message: block.message(slot) }
-  }
+  const hits = chunk && slot < chunk.states.length ? [{ chunk, slots: [slot] }] : []
+  for await (const [stored] of openHits(context, place, hits)) if (stored) return stored
   throw new UserError('not-found', "There is no such dead letter in this DLQ's copy. It may have expired.")
+}
+
+/** By its offset where it has one, since its id means nothing once the copy has expired. */
+function messageEntry(verb: string, place: Place, { chunk, slot }: Stored): AuditEntry {
+  const { partition, offset } = positionOf(chunk, slot)
+  const which = offset === null ? `Message ${letterId(chunk.id, slot)}` : `Partition ${partition}, offset ${offset}`
+  const entry = dlqEntry(verb, place)
+  return { ...entry, subject: `${which} of ${entry.subject}` }
 }
 
 export const getMessage = defineService({
   summary: 'One dead letter, decoded, with its secrets masked',
   role: 'operator',
-  input: z.object({ id, messageId }),
-  output: messageDetailView,
-  async run(context, input) {
-    const place = await requireDlq(context, input.id)
-    return presentWholeMessage(await requireMessage(context, place, input.messageId), place.policy)
-  },
-})
-
-export const unmaskMessage = defineService({
-  summary: 'One dead letter with its secrets showing. Each call is audited',
-  role: 'admin',
+  honoursLimits: true,
   input: z.object({ id, messageId }),
   output: messageDetailView,
   async run(context, input) {
     const place = await requireDlq(context, input.id)
     const stored = await requireMessage(context, place, input.messageId)
-    const detail = { source: place.source.name, dlq: nameOf(place.dlq.address), messageId: String(input.messageId) }
-    await context.change({ action: 'dlq.unmask', subject: input.id, detail }, async () => {})
+    await context.noteLook(messageEntry('view-message', place, stored))
+    return presentWholeMessage(stored, place.policy)
+  },
+})
+
+export const unmaskMessage = defineService({
+  summary: 'One dead letter with its secrets showing. It needs the right to unmask, and each call is audited',
+  role: 'operator',
+  honoursLimits: true,
+  input: z.object({ id, messageId }),
+  output: messageDetailView,
+  async run(context, input) {
+    const place = await requireDlq(context, input.id)
+    requireUnmask(context, place)
+    const stored = await requireMessage(context, place, input.messageId)
+    await context.change(messageEntry('unmask', place, stored), async () => {})
     return presentWholeMessage(stored, { ...place.policy, masker: NO_MASK })
   },
 })

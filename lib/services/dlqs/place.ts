@@ -1,14 +1,20 @@
+import { dlqInWords } from '../../access/audit-entries.ts'
+import { may } from '../../access/grants.ts'
+import { readOnlyRefusal } from '../../access/read-only.ts'
 import { BrokerError } from '../../brokers/broker.ts'
 import type { DeadLetterAccess, Survey } from '../../brokers/dead-letter-access.ts'
 import { withBroker } from '../../brokers/open.ts'
 import type { Source } from '../../config/source.ts'
+import type { Message } from '../../dead-letters/message.ts'
 import { type DlqPolicy, policyFor } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
+import type { AuditEntry } from '../../store/audit.ts'
 import { findDeclared } from '../../store/declarations.ts'
 import { type DlqCopy, readCopy } from '../../store/dlqs.ts'
 import type { DlqEntry } from '../../store/snapshot.ts'
 import type { Snapshot } from '../../store/snapshots.ts'
 import type { Context } from '../service.ts'
+import { createDecoder, type Decoded } from './registry.ts'
 
 /** A DLQ with all that a service needs to know of it. */
 export interface Place {
@@ -16,6 +22,7 @@ export interface Place {
   dlq: DlqEntry
   source: Source
   policy: DlqPolicy
+  decode(message: Message): Promise<Decoded>
   /** Null until someone has asked for a scan. */
   copy: DlqCopy | null
 }
@@ -30,7 +37,22 @@ export async function requireDlq({ snapshots, store }: Context, id: string): Pro
   if (!found || !source)
     throw new UserError('not-found', 'There is no such DLQ. It or its source may have been removed.')
   const copy = keptCopy(await readCopy(store.db, id), found.dlq)
-  return { ...found, source, policy: policyFor(found.dlq.address, source.deadLetters), copy }
+  return {
+    ...found,
+    source,
+    policy: policyFor(found.dlq.address, source.deadLetters),
+    decode: createDecoder(source.deadLetters?.schemaRegistry),
+    copy,
+  }
+}
+
+export function dlqEntry(verb: string, { source, dlq }: Place, detail: AuditEntry['detail'] = {}): AuditEntry {
+  return { action: `dlq.${verb}`, subject: dlqInWords(source.name, dlq.address), detail: { dlqId: dlq.id, ...detail } }
+}
+
+export function requireUnmask({ actor }: Context, { source, dlq }: Place): void {
+  if (!may(actor.grants, 'unmask', { source: source.name, ...dlq.address }))
+    throw new UserError('forbidden', 'This needs a grant with the right to unmask.')
 }
 
 // A page should say that a broker is away, and not hang on it.
@@ -39,7 +61,7 @@ const ASK_WITHIN_MS = 15_000
 /** Asks the DLQ's broker something that changes nothing. */
 export async function askBroker<Result>(
   context: Context,
-  { source }: Place,
+  { source }: Pick<Place, 'source'>,
   ask: (access: DeadLetterAccess, signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const signal = AbortSignal.any([context.signal, AbortSignal.timeout(ASK_WITHIN_MS)])
@@ -59,6 +81,7 @@ export function surveyDlq(context: Context, place: Place): Promise<Survey> {
 export async function requireReadable(context: Context, place: Place, allowRotation: boolean): Promise<Survey> {
   const survey = await surveyDlq(context, place)
   if (survey.mode === 'refused') throw new UserError('conflict', `This DLQ cannot be read safely. ${survey.reason}`)
+  if (survey.mode === 'rotation' && place.source.readOnly) throw readOnlyRefusal(place.source.name)
   if (survey.mode === 'rotation' && !allowRotation) {
     const consent = 'To consent to that, ask again with "allowRotation": true.'
     const detail = ['This DLQ can only be read by rotation.', survey.reason, consent, ...survey.warnings].join(' ')

@@ -8,6 +8,7 @@ import { nameOf } from '../../dead-letters/policy.ts'
 import { emptyTally, previewRedrive, type SeenTarget, tallyFacts } from '../../dead-letters/preview.ts'
 import { UserError } from '../../errors.ts'
 import { flowsReading } from '../../store/dlqs.ts'
+import { requirePermitted } from '../jobs/permit.ts'
 import { presentJob } from '../jobs/present.ts'
 import { jobView } from '../jobs/view.ts'
 import { type Context, defineService } from '../service.ts'
@@ -23,12 +24,16 @@ const MOST_ROUTES = 500
 export const previewRedriveJob = defineService({
   summary: 'Preview a re-drive. Its selection is frozen, and nothing is sent until it is started',
   role: 'operator',
+  honoursLimits: true,
   input: redriveInput,
   output: jobView,
   status: 201,
   async run(context, { id, select, target = null, allowRotation, skipDuplicates, edit, ...pace }) {
     const place = await requireDlq(context, id)
-    const { snapshot, dlq, source } = place
+    const { dlq, source } = place
+    await requirePermitted(context, 'redrive', { source: source.name, address: dlq.address, target })
+    // Whoever re-drives must be told of every group that will see these again, theirs or not.
+    const snapshot = place.snapshot.whole ?? place.snapshot
     const original = edit && (await requireEditable(context, place, select, edit))
     const survey = await requireReadable(context, place, allowRotation)
     const order = withPace(
@@ -63,7 +68,8 @@ export const previewRedriveJob = defineService({
         order.targets = [...tally.targets.keys()]
         const seen = await askBroker(context, place, async (access, signal) => {
           const described = new Map<string, SeenTarget>()
-          for (const name of order.targets) described.set(name, await seeTarget(access, signal, place, name))
+          for (const name of order.targets)
+            described.set(name, await seeTarget(access, signal, { ...place, snapshot }, name))
           return described
         })
         const flows = order.targets.flatMap((name) => flowsReading(snapshot.head, dlq.address, name))

@@ -1,19 +1,18 @@
 import { z } from 'zod'
 import type { Survey } from '../../brokers/dead-letter-access.ts'
 import { newOrder } from '../../dead-letters/job.ts'
-import { nameOf } from '../../dead-letters/policy.ts'
 import { createJob, type Job, readActiveJobs } from '../../store/jobs.ts'
 import { presentJob } from '../jobs/present.ts'
 import { jobView } from '../jobs/view.ts'
 import { type Context, defineService } from '../service.ts'
 import { allowRotation, id } from './input.ts'
-import { type Place, requireDlq, requireReadable } from './place.ts'
+import { dlqEntry, type Place, requireDlq, requireReadable } from './place.ts'
 
 /** A scan that is still waiting its turn will read all that a new one would, so it stands for both. */
-export function queueScan(context: Context, { dlq, source }: Place, survey: Survey, consent: boolean): Promise<Job> {
+export function queueScan(context: Context, place: Place, survey: Survey, consent: boolean): Promise<Job> {
   const { actor, nowMs } = context
-  const detail = { source: source.name, dlq: nameOf(dlq.address), allowRotation: consent }
-  return context.change({ action: 'dlq.scan', subject: dlq.id, detail }, async (tx) => {
+  const { dlq, source } = place
+  return context.change(dlqEntry('scan', place, { allowRotation: consent }), async (tx) => {
     const waiting = (await readActiveJobs(tx, dlq.id)).find(
       ({ kind, state, order }) => kind === 'scan' && state === 'queued' && order.allowRotation === consent,
     )
@@ -32,6 +31,7 @@ export function queueScan(context: Context, { dlq, source }: Place, survey: Surv
 export const scanDlq = defineService({
   summary: "Read a DLQ into Lagwise's copy. The job is done when it has read what was there at its start",
   role: 'operator',
+  honoursLimits: true,
   input: z.strictObject({ id, allowRotation }),
   output: jobView,
   status: 202,

@@ -46,6 +46,7 @@ function headroomFor({ snapshot, flow, blind }: CurrentFlow): Headroom {
 export const listCapacity = defineService({
   summary: 'Rank flows by their headroom, with the consumers that each needs at some multiple of its traffic',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({
     ...paging,
     factor: z.coerce.number<number | string>().positive().max(1000).default(1).describe('Multiplies arrivals'),

@@ -13,6 +13,7 @@ const MOST_CHANGES = 100
 export const listFlowChanges = defineService({
   summary: "When a flow's consumers were scaled, its group rebalanced or its offsets moved back",
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ id: z.string(), ...span('now-1h') }),
   output: z.object({
     since: time.nullable().describe('Set when only the part of the range after this was searched'),

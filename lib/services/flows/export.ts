@@ -16,6 +16,7 @@ import { requireFlow } from './present.ts'
 export const exportSamples = defineService({
   summary: 'Download the stored samples of the last 24 hours, as the JSON Lines that `lagwise replay` reads',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({
     source: z.string().optional(),
     q: z.string().max(500).optional().describe("Words that must all be in the flow's name, source or rule"),

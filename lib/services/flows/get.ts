@@ -10,6 +10,7 @@ import { flowDetailView } from './view.ts'
 export const getFlow = defineService({
   summary: 'One flow, with its partitions, members and the chain that its failures take',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ id: z.string() }),
   output: flowDetailView,
   async run(context, { id }) {

@@ -11,6 +11,7 @@ import { historyView } from './view.ts'
 export const getFlowHistory = defineService({
   summary: "A flow's figures over time: every poll for 24 hours, and five-minute extremes for 90 days",
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({
     id: z.string(),
     ...span('now-1h'),

@@ -8,6 +8,7 @@ import { type FlowEntry, worstFirst } from '../../store/snapshot.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { type Context, defineService } from '../service.ts'
 import { blindTest } from '../sources/sight.ts'
+import { facetReader } from './facets.ts'
 import { type FoundFlow, presentFlow } from './present.ts'
 import { flowView } from './view.ts'
 
@@ -40,28 +41,47 @@ export function searchFor(q = ''): (found: FoundFlow) => boolean {
   }
 }
 
+export const flowFilters = {
+  source: z.string().optional(),
+  q: z.string().max(500).optional().describe("Words that must all be in the flow's name, source or rule"),
+  status: list(z.enum(STATUSES)).optional(),
+  ids: list(z.string()).optional(),
+  retired: z.stringbool().or(z.boolean()).default(false).describe('True lists the retired flows instead'),
+  group: z.string().optional().describe('A consumer group. Empty gives the queues'),
+  owner: z.string().optional().describe('Empty gives the flows that have none'),
+}
+
+/** Worst first. */
+export async function selectFlows(
+  context: Context,
+  input: z.output<z.ZodObject<typeof flowFilters>>,
+): Promise<CurrentFlow[]> {
+  const matches = searchFor(input.q)
+  const ids = input.ids && new Set(input.ids)
+  let flows = (await currentFlows(context, input.source)).filter(({ snapshot, flow }) => {
+    if (ids) return ids.has(flow.id)
+    if ((flow.retired ?? false) !== input.retired) return false
+    if (input.status?.length && !input.status.includes(flow.status)) return false
+    return matches({ snapshot, flow })
+  })
+  for (const facet of ['group', 'owner'] as const) {
+    if (input[facet] === undefined) continue
+    const read = await facetReader(context, facet)
+    flows = flows.filter((found) => read(found) === input[facet])
+  }
+  return flows.sort((a, b) => worstFirst(a.flow, b.flow))
+}
+
 export const listFlows = defineService({
   summary: 'List flows, worst first',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({
     ...paging,
-    source: z.string().optional(),
-    q: z.string().max(500).optional().describe("Words that must all be in the flow's name, source or rule"),
-    status: list(z.enum(STATUSES)).optional(),
-    ids: list(z.string()).optional(),
-    retired: z.stringbool().or(z.boolean()).default(false).describe('True lists the retired flows instead'),
+    ...flowFilters,
   }),
   output: pageOf(flowView),
   async run(context, input) {
-    const matches = searchFor(input.q)
-    const ids = input.ids && new Set(input.ids)
-    const flows = (await currentFlows(context, input.source)).filter(({ snapshot, flow }) => {
-      if (ids) return ids.has(flow.id)
-      if ((flow.retired ?? false) !== input.retired) return false
-      if (input.status?.length && !input.status.includes(flow.status)) return false
-      return matches({ snapshot, flow })
-    })
-    flows.sort((a, b) => worstFirst(a.flow, b.flow))
-    return paginate(flows, input, (found) => presentFlow(found, found.blind))
+    return paginate(await selectFlows(context, input), input, (found) => presentFlow(found, found.blind))
   },
 })

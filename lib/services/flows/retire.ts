@@ -2,16 +2,26 @@ import { z } from 'zod'
 import { UserError } from '../../errors.ts'
 import { valueOrNull } from '../../lag/figure.ts'
 import { flowName } from '../../lag/name.ts'
+import type { AuditEntry } from '../../store/audit.ts'
 import { restoreFlows, writeRetired } from '../../store/retired-flows.ts'
 import { defineService } from '../service.ts'
-import { requireFlow } from './present.ts'
+import { type FoundFlow, requireFlow } from './present.ts'
 
 const input = z.object({ id: z.string() })
 const output = z.object({ id: z.string(), retired: z.boolean() })
 
+function entry(verb: string, { snapshot, flow }: FoundFlow): AuditEntry {
+  return {
+    action: `flow.${verb}`,
+    subject: `${flowName(flow.address)} (${snapshot.head.source})`,
+    detail: { flowId: flow.id },
+  }
+}
+
 export const retireFlow = defineService({
   summary: 'Mark a flow as abandoned. It leaves the lists and raises no alert until it is restored or consumed again',
   role: 'operator',
+  honoursLimits: true,
   input,
   output,
   async run(context, { id }) {
@@ -23,9 +33,8 @@ export const retireFlow = defineService({
       )
     }
     const { source } = snapshot.head
-    await context.change(
-      { action: 'flow.retire', subject: id, detail: { source, flow: flowName(flow.address) } },
-      (tx) => writeRetired(tx, { flowId: id, source, atMs: context.nowMs, actor: context.actor.name }),
+    await context.change(entry('retire', { snapshot, flow }), (tx) =>
+      writeRetired(tx, { flowId: id, source, atMs: context.nowMs, actor: context.actor.name }),
     )
     return { id, retired: true }
   },
@@ -34,11 +43,11 @@ export const retireFlow = defineService({
 export const restoreFlow = defineService({
   summary: 'Watch a retired flow again',
   role: 'operator',
+  honoursLimits: true,
   input,
   output,
   async run(context, { id }) {
-    await requireFlow(context, id)
-    await context.change({ action: 'flow.restore', subject: id }, (tx) => restoreFlows(tx, [id]))
+    await context.change(entry('restore', await requireFlow(context, id)), (tx) => restoreFlows(tx, [id]))
     return { id, retired: false }
   },
 })

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
+import { jobEntry } from '../../access/audit-entries.ts'
 import { type Pace, withPace } from '../../dead-letters/job.ts'
 import { UserError } from '../../errors.ts'
 import { type Job, updateJob } from '../../store/jobs.ts'
 import { id, pace } from '../dlqs/input.ts'
 import { type Context, defineService } from '../service.ts'
+import { requirePermitted } from './permit.ts'
 import { presentJob, requireJob } from './present.ts'
 import { type JobView, jobView } from './view.ts'
 
@@ -21,19 +23,21 @@ async function control(
   detail: Record<string, unknown>,
   step: Step,
 ): Promise<JobView> {
-  const { store, signal } = context
-  let job = await requireJob(store.db, jobId)
-  if (step(job)) {
-    const about = { kind: job.kind, dlqId: job.dlqId, total: job.total, ...detail }
-    job = await context.change({ action: `job.${verb}`, subject: jobId, detail: about }, async (tx) => {
-      const change = step(await requireJob(tx, jobId))
+  const { signal } = context
+  let job = await requireJob(context, jobId)
+  const planned = step(job)
+  if (planned) {
+    if (planned.state === 'queued') await requirePermitted(context, job.kind, job.order)
+    const about = { total: job.total, target: job.order.target, note: job.order.note, ...detail }
+    job = await context.change(jobEntry(job, verb, about), async (tx) => {
+      const change = step(await requireJob(context, jobId, tx))
       if (change) await updateJob(tx, jobId, change)
-      return requireJob(tx, jobId)
+      return requireJob(context, jobId, tx)
     })
   }
   for (const untilMs = Date.now() + WAIT_FOR_STOP_MS; job.stopping && Date.now() < untilMs; ) {
     await sleep(50, undefined, { signal })
-    job = await requireJob(store.db, jobId)
+    job = await requireJob(context, jobId)
   }
   return presentJob(job)
 }
@@ -56,6 +60,7 @@ function queued({ nowMs }: Context, job: Job, given: Partial<Pace>): Partial<Job
 export const startJob = defineService({
   summary: 'Start a job as previewed, warnings included. Its pace may be set here',
   role: 'operator',
+  honoursLimits: true,
   input: z.strictObject({ id, ...pace }),
   output: jobView,
   run: (context, { id: jobId, ...given }) =>
@@ -70,6 +75,7 @@ export const startJob = defineService({
 export const pauseJob = defineService({
   summary: 'Pause a job once its batch in flight has settled',
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ id }),
   output: jobView,
   run: (context, input) =>
@@ -83,6 +89,7 @@ export const pauseJob = defineService({
 export const resumeJob = defineService({
   summary: 'Go on with a paused or failed job. Its pace may be changed here',
   role: 'operator',
+  honoursLimits: true,
   input: z.strictObject({ id, ...pace }),
   output: jobView,
   run: (context, { id: jobId, ...given }) =>
@@ -99,6 +106,7 @@ export const resumeJob = defineService({
 export const cancelJob = defineService({
   summary: 'End a job. What it has sent stays sent, and the rest stays in the DLQ',
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ id }),
   output: jobView,
   run: (context, input) =>

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { jobEntry } from '../../access/audit-entries.ts'
 import { applyEdit } from '../../dead-letters/edit.ts'
 import { policyFor } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
@@ -15,13 +16,17 @@ const version = messageDetailView.pick({ body: true, headers: true })
 export const getJobEdit = defineService({
   summary: 'The dead letter that a re-drive edits, before and after, with its secrets masked',
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ id }),
   output: z.object({ before: version, after: version }),
-  async run({ store }, input) {
-    const { order } = await requireJob(store.db, input.id)
+  async run(context, input) {
+    const { store } = context
+    const job = await requireJob(context, input.id)
+    const { order } = job
     const { value: archived } = await walkArchive(store.db, input.id, 0).next()
     const [original] = archived?.messages ?? []
     if (!order.edit || !original) throw new UserError('not-found', 'This job edits nothing.')
+    await context.noteLook(jobEntry(job, 'view'))
     const policy = policyFor(order.address, (await findDeclared(store, 'source', order.source))?.deadLetters)
     return {
       before: presentEditable(original, policy),

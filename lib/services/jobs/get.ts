@@ -3,6 +3,7 @@ import { RESULT, type Result } from '../../dead-letters/job.ts'
 import { readJobs } from '../../store/jobs.ts'
 import { countResults, PAGE_SIZE, walkPages } from '../../store/jobs-pages.ts'
 import { id } from '../dlqs/input.ts'
+import { requireDlq } from '../dlqs/place.ts'
 import { pageOf, paging } from '../page.ts'
 import { defineService } from '../service.ts'
 import { presentJobTo, requireJob } from './present.ts'
@@ -11,17 +12,21 @@ import { jobView, OUTCOME_RESULTS, type OutcomeView, outcomeView } from './view.
 export const getJob = defineService({
   summary: 'A job, with its live counts',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ id }),
   output: jobView,
-  run: async ({ store, actor }, input) => presentJobTo(actor, await requireJob(store.db, input.id)),
+  run: async (context, input) => presentJobTo(context.actor, await requireJob(context, input.id)),
 })
 
 export const listDlqJobs = defineService({
   summary: "A DLQ's jobs, newest first",
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ id, ...paging }),
   output: pageOf(jobView),
-  async run({ store, actor }, { id: dlqId, limit, cursor }) {
+  async run(context, { id: dlqId, limit, cursor }) {
+    const { store, actor, scope } = context
+    if (scope.limited) await requireDlq(context, dlqId)
     const skip = Number(cursor ?? 0)
     const { jobs, total } = await readJobs(store.db, { dlqId }, { skip, take: limit })
     return {
@@ -41,10 +46,12 @@ function shownAs(char: string | undefined): OutcomeView['result'] {
 export const listOutcomes = defineService({
   summary: 'What became of each dead letter in a job',
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ id, result: z.enum(OUTCOME_RESULTS).optional(), ...paging }),
   output: pageOf(outcomeView),
-  async run({ store: { db } }, { id: jobId, result, limit, cursor }) {
-    const job = await requireJob(db, jobId)
+  async run(context, { id: jobId, result, limit, cursor }) {
+    const { db } = context.store
+    const job = await requireJob(context, jobId)
     const stored: Result[] | undefined = result === 'pending' ? ['pending', 'confirmed'] : result && [result]
     let total = stored || job.kind === 'scan' ? 0 : job.total
     for (const name of stored ?? []) total += await countResults(db, jobId, name)

@@ -1,13 +1,20 @@
+import { type Actor, may } from '../../access/grants.ts'
+import type { FlowPattern } from '../../config/pattern.ts'
 import { nameOf } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
 import { type Job, readJob } from '../../store/jobs.ts'
 import type { Db } from '../../store/store.ts'
-import { type Actor, timeOf } from '../service.ts'
+import { type Context, timeOf } from '../service.ts'
 import type { JobView } from './view.ts'
 
-export async function requireJob(db: Db, id: string): Promise<Job> {
+function namesOf({ order }: Job): FlowPattern {
+  return { source: order.source, ...order.address }
+}
+
+export async function requireJob({ store, scope }: Context, id: string, db: Db = store.db): Promise<Job> {
   const job = await readJob(db, id)
-  if (!job) throw new UserError('not-found', 'There is no such job. A preview that is not started is kept for a day.')
+  if (!job || !scope.finds(namesOf(job)))
+    throw new UserError('not-found', 'There is no such job. A preview that is not started is kept for a day.')
   return job
 }
 
@@ -41,9 +48,17 @@ export function presentJob(job: Job): JobView {
   }
 }
 
-/** A viewer may follow a job, but not learn from its selection what the messages hold. */
-export function presentJobTo({ role }: Actor, job: Job): JobView {
+/** A viewer may follow a job, but not learn what its messages hold: from its selection, their headers or a failure. */
+export function presentJobTo({ grants }: Actor, job: Job): JobView {
   const view = presentJob(job)
-  if (role !== 'viewer' || !view.preview) return view
-  return { ...view, preview: { ...view.preview, selection: view.preview.selection.replace(/:.*/s, ' a search') } }
+  const { preview } = view
+  if (!preview || may(grants, 'operator', namesOf(job))) return view
+  const shown = {
+    selection: preview.selection.replace(/:.*/s, ' a search'),
+    targets: preview.targets.filter(({ exists }) => exists),
+    headersRemoved: [],
+    warnings: [],
+    blocker: null,
+  }
+  return { ...view, reason: view.reason?.replace(/ The first: .*/s, '') ?? null, preview: { ...preview, ...shown } }
 }

@@ -3,6 +3,7 @@ import { countAlerts } from '../../store/alerts.ts'
 import { readConfigProblem } from '../../store/config-problem.ts'
 import { listDeclared } from '../../store/declarations.ts'
 import { oldestUnsentAtMs } from '../../store/outbox.ts'
+import { alertsInReach } from '../alerts/reach.ts'
 import type { Context } from '../service.ts'
 import type { SourceView } from '../sources/view.ts'
 import { type Family, family, labelsOf, single, type Value } from './exposition.ts'
@@ -28,8 +29,9 @@ export function sourceFamilies(views: SourceView[]): Family[] {
   ]
 }
 
-export async function healthFamilies({ store, nowMs }: Context): Promise<Family[]> {
-  const alerts = await countAlerts(store.db)
+export async function healthFamilies(context: Context): Promise<Family[]> {
+  const { store, nowMs } = context
+  const alerts = await countAlerts(store.db, await alertsInReach(context))
   const severities = (['critical', 'warning'] as const).map((severity) => ({
     severity,
     labels: labelsOf({ severity }),

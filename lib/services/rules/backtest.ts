@@ -21,6 +21,7 @@ const POINTS = 300
 export const backtestRule = defineService({
   summary: "When a draft rule would have paged over its flows' stored samples, beside the real breaches",
   role: 'viewer',
+  honoursLimits: true,
   input: draft.extend({
     ...span('now-24h'),
     flowIds: z.array(z.string()).max(20).optional().describe('Left out, the worst of the flows that it would cover'),

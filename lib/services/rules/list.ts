@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { coveringRule, ruleTies } from '../../alerts/rules.ts'
 import { durationSeconds } from '../../config/duration.ts'
+import { UserError } from '../../errors.ts'
 import { type Declared, listDeclared } from '../../store/declarations.ts'
 import { requireDeclared } from '../declare.ts'
 import { currentFlows } from '../flows/list.ts'
@@ -9,7 +10,7 @@ import { type Context, defineService } from '../service.ts'
 import { type RuleView, ruleView } from './view.ts'
 
 async function presenter(context: Context, rules: Declared<'rule'>[]): Promise<(rule: Declared<'rule'>) => RuleView> {
-  const ties = ruleTies(rules)
+  const ties = context.scope.limited ? [] : ruleTies(rules)
   // Worked out afresh and not read from the last poll, so that a rule shows its flows as soon as it is saved.
   const covered = Map.groupBy(
     (await currentFlows(context)).filter(({ flow }) => !flow.retired),
@@ -27,21 +28,33 @@ export async function presentRule(context: Context, rule: Declared<'rule'>): Pro
   return (await presenter(context, await listDeclared(context.store, 'rule')))(rule)
 }
 
+function concerns({ scope }: Context, { flows, match }: RuleView): boolean {
+  return flows > 0 || scope.contains(match)
+}
+
 export const listRules = defineService({
   summary: 'List rules by name',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object(paging),
   output: pageOf(ruleView),
   async run(context, input) {
     const rules = await listDeclared(context.store, 'rule')
-    return paginate(rules, input, await presenter(context, rules))
+    const present = await presenter(context, rules)
+    const shown = context.scope.limited ? rules.filter((rule) => concerns(context, present(rule))) : rules
+    return paginate(shown, input, present)
   },
 })
 
 export const getRule = defineService({
   summary: 'One rule',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ name: z.string() }),
   output: ruleView,
-  run: async (context, { name }) => presentRule(context, await requireDeclared(context.store, 'rule', name)),
+  async run(context, { name }) {
+    const view = await presentRule(context, await requireDeclared(context.store, 'rule', name))
+    if (!concerns(context, view)) throw new UserError('not-found', `There is no rule named "${name}".`)
+    return view
+  },
 })

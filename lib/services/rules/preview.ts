@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { coveringRule } from '../../alerts/rules.ts'
-import { patternMatches } from '../../config/pattern.ts'
+import { patternMatches } from '../../config/glob.ts'
 import { type Rule, rule } from '../../config/rule.ts'
 import { flowName } from '../../lag/name.ts'
 import { listDeclared } from '../../store/declarations.ts'
@@ -41,6 +41,7 @@ export function identify({ snapshot, flow }: CurrentFlow): { id: string; source:
 export const previewRule = defineService({
   summary: 'The flows that a draft rule matches, and whether it would win each',
   role: 'viewer',
+  honoursLimits: true,
   input: draft.extend({ ...paging, sla: draft.shape.sla.default('5m') }),
   output: pageOf(matchedFlowView).extend({ covered: z.number().describe('How many of them the draft would win') }),
   async run(context, input) {

@@ -27,6 +27,7 @@ export const suggestRules = defineService({
   summary:
     'Suggest an SLA for each sound flow that has no rule. A page leaves out those with under 30 minutes of history',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ ...paging, source: z.string().optional() }),
   output: pageOf(suggestionView),
   async run(context, input) {

@@ -33,6 +33,7 @@ const output = z.object({
 export const getFlowReplicas = defineService({
   summary: "The replicas that a flow needs, for KEDA's metrics-api scaler",
   role: 'viewer',
+  honoursLimits: true,
   input: z.strictObject({ id: z.string(), consumersPerReplica }),
   output,
   run: async (context, input) =>
@@ -42,6 +43,7 @@ export const getFlowReplicas = defineService({
 export const getGroupReplicas = defineService({
   summary: "The replicas that a Kafka group needs over all its topics, for KEDA's metrics-api scaler",
   role: 'viewer',
+  honoursLimits: true,
   input: z.strictObject({ source: z.string(), group: z.string(), consumersPerReplica }),
   output,
   async run(context, input) {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { highestRole } from '../../access/grants.ts'
-import { grant, ROLES } from '../../config/access.ts'
+import { highestRole, ROLES } from '../../access/grants.ts'
+import { grant } from '../../config/access.ts'
 import { STATUSES, type Status } from '../../lag/reading.ts'
 import { countAlerts } from '../../store/alerts.ts'
 import { readConfigProblem } from '../../store/config-problem.ts'

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
+import { patternInWords } from '../../access/grants.ts'
 import type { Silence } from '../../alerts/mute.ts'
 import { dlqSubject, flowSubject } from '../../alerts/tracked.ts'
 import { duration, durationSeconds } from '../../config/duration.ts'
@@ -8,6 +9,7 @@ import { UserError } from '../../errors.ts'
 import { findSilence, putSilence } from '../../store/silences.ts'
 import { type Context, defineService } from '../service.ts'
 import { presentSilence } from './list.ts'
+import { silencesInReach } from './reach.ts'
 import { silenceView } from './view.ts'
 
 const moment = z.iso.datetime({ offset: true })
@@ -22,9 +24,20 @@ async function nameOfSubject({ snapshots }: Context, { flowId, dlqId }: SilenceM
   return ('flow' in found ? flowSubject(source, found.flow) : dlqSubject(source, found.dlq)).name
 }
 
+function inWords({ match: { flowId: _flow, dlqId: _dlq, ...rest }, subjectName }: Silence): string {
+  return [subjectName, patternInWords(rest)].filter(Boolean).join(', ')
+}
+
+async function requireInReach(context: Context, match: SilenceMatch): Promise<void> {
+  if ((await silencesInReach(context))(match)) return
+  const own = context.scope.patterns.map(patternInWords).join('; or ')
+  throw context.scope.refusal(`all that this silence could match. It covers ${own}`)
+}
+
 export const createSilence = defineService({
   summary: 'Send nothing new about the alerts that match, for a while. They are still evaluated and shown',
   role: 'operator',
+  honoursLimits: true,
   input: z
     .strictObject({
       match: silenceMatch,
@@ -48,9 +61,10 @@ export const createSilence = defineService({
       throw new UserError('invalid', `endsAt: ${message}`, [{ path: 'endsAt', message }])
     }
     const subjectName = await nameOfSubject(context, match)
+    await requireInReach(context, match)
     const silence: Silence = { id: randomUUID(), match, subjectName, reason, author: actor.name, startsAtMs, endsAtMs }
     const view = presentSilence(silence, nowMs)
-    const audit = { action: 'silence.create', subject: silence.id, detail: { match, reason, endsAt: view.endsAt } }
+    const audit = { action: 'silence.create', subject: inWords(silence), detail: { reason, endsAt: view.endsAt } }
     await context.change(audit, (tx) => putSilence(tx, silence))
     return view
   },
@@ -59,18 +73,17 @@ export const createSilence = defineService({
 export const endSilence = defineService({
   summary: 'End a silence now. It stays on record',
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ id: z.string() }),
   output: silenceView,
-  run: ({ change, nowMs }, { id }) =>
-    change({ action: 'silence.end', subject: id }, async (tx) => {
-      const found = await findSilence(tx, id)
-      if (!found) throw new UserError('not-found', 'There is no such silence.')
-      const ended = {
-        ...found,
-        startsAtMs: Math.min(found.startsAtMs, nowMs),
-        endsAtMs: Math.min(found.endsAtMs, nowMs),
-      }
-      await putSilence(tx, ended)
-      return presentSilence(ended, nowMs)
-    }),
+  async run(context, { id }) {
+    const { store, nowMs } = context
+    const found = await findSilence(store.db, id)
+    if (!found) throw new UserError('not-found', 'There is no such silence.')
+    await requireInReach(context, found.match)
+    const ended = { ...found, startsAtMs: Math.min(found.startsAtMs, nowMs), endsAtMs: Math.min(found.endsAtMs, nowMs) }
+    const audit = { action: 'silence.end', subject: inWords(found), detail: { reason: found.reason } }
+    await context.change(audit, (tx) => putSilence(tx, ended))
+    return presentSilence(ended, nowMs)
+  },
 })

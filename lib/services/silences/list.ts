@@ -6,9 +6,11 @@ import { silenceMatch } from '../../config/silence.ts'
 import { readOpenAlerts } from '../../store/alerts.ts'
 import { readSilences } from '../../store/silences.ts'
 import { presentAlerts } from '../alerts/present.ts'
+import { concerns } from '../alerts/reach.ts'
 import { alertView } from '../alerts/view.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { defineService, timeOf } from '../service.ts'
+import { silencesInReach } from './reach.ts'
 import { type SilenceView, silenceView } from './view.ts'
 
 export function presentSilence({ startsAtMs, endsAtMs, ...rest }: Silence, nowMs: number): SilenceView {
@@ -19,10 +21,14 @@ export function presentSilence({ startsAtMs, endsAtMs, ...rest }: Silence, nowMs
 export const listSilences = defineService({
   summary: 'List silences, the one that ends last first',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ ...paging, state: list(silenceView.shape.state).optional() }),
   output: pageOf(silenceView),
-  async run({ store, nowMs }, input) {
-    const all = (await readSilences(store.db)).map((silence) => presentSilence(silence, nowMs))
+  async run(context, input) {
+    const inReach = await silencesInReach(context)
+    const all = (await readSilences(context.store.db))
+      .filter(({ match }) => inReach(match))
+      .map((silence) => presentSilence(silence, context.nowMs))
     const wanted = all.filter(({ state }) => !input.state?.length || input.state.includes(state))
     return paginate(wanted, input, (view) => view)
   },
@@ -31,10 +37,13 @@ export const listSilences = defineService({
 export const previewSilence = defineService({
   summary: 'The unresolved alerts that a silence would mute, and how many flows it reaches',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object({ ...paging, match: silenceMatch }),
   output: pageOf(alertView).extend({ flows: z.number() }),
   async run(context, input) {
-    const alerts = (await readOpenAlerts(context.store.db)).filter((alert) => silenceMatches(input.match, alert))
+    const alerts = (await readOpenAlerts(context.store.db)).filter(
+      (alert) => silenceMatches(input.match, alert) && concerns(context.scope, alert),
+    )
     const page = paginate(alerts, input, (alert) => alert)
     const flows = (await context.snapshots.all()).flatMap(({ head }) =>
       head.flows.filter((flow) => silenceCovers(input.match, flowSubject(head.source, flow), flow.rule)),

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { type Source, source } from '../../config/source.ts'
 import { forgetSource } from '../../store/snapshots.ts'
-import { declare, undeclare } from '../declare.ts'
+import { declare, requireDeclared, undeclare } from '../declare.ts'
 import { type Context, defineService } from '../service.ts'
 import { presentSources } from './list.ts'
 import { type SourceView, sourceView } from './view.ts'
@@ -21,11 +21,16 @@ export const createSource = defineService({
 })
 
 export const updateSource = defineService({
-  summary: "Replace a source's settings. Secrets are given again, so a stored one never goes to a new address",
+  summary:
+    "Replace a source's settings. Secrets are given again, so a stored one never goes to a new address. `deadLetters`, if left out, stays as it is",
   role: 'admin',
   input: source,
   output: sourceView,
-  run: (context, input) => save(context, 'update', input),
+  async run(context, input) {
+    // The form has no fields for these, and saving it must not drop a mask.
+    const { deadLetters } = await requireDeclared(context.store, 'source', input.name)
+    return save(context, 'update', { deadLetters, ...input })
+  },
 })
 
 export const deleteSource = defineService({

@@ -24,7 +24,11 @@ export const testSource = defineService({
 export const testStoredSource = defineService({
   summary: 'Try the connection to a source',
   role: 'operator',
+  honoursLimits: true,
   input: z.object({ name: z.string() }),
   output,
-  run: async ({ store, signal }, { name }) => test(await requireDeclared(store, 'source', name), signal),
+  async run({ store, scope, signal }, { name }) {
+    if (!scope.reaches({ source: name })) throw scope.refusal('all of that source')
+    return test(await requireDeclared(store, 'source', name), signal)
+  },
 })

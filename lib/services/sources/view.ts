@@ -9,6 +9,7 @@ export const sourceView = z.object({
   name: z.string(),
   kind: z.enum(SOURCE_KINDS),
   origin: z.enum(['file', 'browser']),
+  readOnly: z.boolean(),
   status: z
     .enum(['connecting', 'ok', 'partial', 'blind'])
     .describe('`partial` has warnings; `blind` has a problem, which may be that no worker is polling'),

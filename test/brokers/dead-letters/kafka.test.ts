@@ -99,8 +99,8 @@ test('scan, read, re-drive by cause, id and search, and only then are none open'
   ])
   const outcomes = await lagwise.api('GET /jobs/{id}/outcomes', { id: preview.id, result: 'succeeded', limit: 1 })
   expect(outcomes).toMatchObject({ total: 20, items: [{ partition: 0, offset: '1', result: 'succeeded' }] })
-  const audit = await lagwise.store.db.auditEntry.findMany({ where: { subject: preview.id } })
-  expect(audit.map(({ action }) => action)).toEqual(['job.preview', 'job.start', 'job.done'])
+  const audit = await lagwise.store.db.auditEntry.findMany({ where: { detail: { contains: preview.id } } })
+  expect(audit.map(({ action }) => action)).toEqual(['redrive.preview', 'redrive.start', 'redrive.done'])
 })
 
 test('markers and aborted records are never open, and retention closes what it deletes', async () => {
@@ -234,7 +234,9 @@ test('secrets are hidden from view, causes and search, and re-driven as they wer
     expect((await dlq.messages(query)).total).toBe(0)
   }
   expect((await lagwise.api('POST /dlqs/{id}/messages/{messageId}/unmask', target)).body.text).toContain('hunter2x')
-  expect(await lagwise.store.db.auditEntry.count({ where: { action: 'dlq.unmask', subject: target.id } })).toBe(1)
+  expect(
+    await lagwise.store.db.auditEntry.count({ where: { action: 'dlq.unmask', detail: { contains: target.id } } }),
+  ).toBe(1)
   await dlq.redrive(all)
   expect((await stage.read(topic))[0]!.value).toEqual(value)
 })

@@ -26,7 +26,7 @@ export function ExportButton({ dlqId, filters, closed, found }: ExportProps): Re
   const [open, setOpen] = useState(false)
   const [format, setFormat] = useState<(typeof FORMATS)[number]['value']>('jsonl')
   const [unmask, setUnmask] = useState(false)
-  const admin = useMay('admin')
+  const mayUnmask = useMay('unmask')
 
   function download(): void {
     const asked = Object.entries({ ...filters, format, unmask, state: closed ? 'any' : 'open' })
@@ -54,7 +54,7 @@ export function ExportButton({ dlqId, filters, closed, found }: ExportProps): Re
             <Segmented label="Format" value={format} options={FORMATS} onChange={(value) => setFormat(value)} />
             <p className="mt-2 text-muted">{FORMATS.find(({ value }) => value === format)?.about}</p>
           </div>
-          {admin && (
+          {mayUnmask && (
             <Checkbox
               label="Leave secrets in"
               hint="Otherwise they are masked. Either way, the audit log has a record."

@@ -1,0 +1,24 @@
+import { grantInWords } from '../../access/grants.ts'
+import type { Config } from '../../config/file.ts'
+import type { Mistake } from '../../config/load.ts'
+import { writeAudit } from '../../store/audit.ts'
+import type { Sealed } from '../../store/declarations.ts'
+import { readOidc, writeOidc } from '../../store/oidc-settings.ts'
+
+export async function applyOidc(sealed: Sealed, { oidc, publicUrl }: Config, nowMs: number): Promise<Mistake[]> {
+  if (oidc && !publicUrl)
+    return [{ path: ['oidc'], message: 'Set publicUrl too, which the provider sends people back to' }]
+  const stored = await readOidc(sealed)
+  if (JSON.stringify(stored) === JSON.stringify(oidc ?? null)) return []
+  await writeOidc(sealed, oidc ?? null, nowMs)
+  const grants = Object.entries(oidc?.groups ?? {}).flatMap(([group, held]) =>
+    held.map((grant) => `${group}: ${grantInWords(grant)}`),
+  )
+  const subject = (oidc ?? stored)?.issuer ?? ''
+  await writeAudit(sealed.db, 'config file', nowMs, {
+    action: oidc ? 'oidc.update' : 'oidc.delete',
+    subject,
+    detail: { grants },
+  })
+  return []
+}
