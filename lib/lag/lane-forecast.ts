@@ -1,7 +1,7 @@
 import { type Curve, countOf, indexOfArrival, rateOver, size, timeOf } from './curve.ts'
 import { commitInterval, FIRST_SIGHT, headOf, type Lane, overdueAfter } from './lane.ts'
 import { meterRate } from './meter.ts'
-import type { Pace } from './pace.ts'
+import { clamp, type Pace } from './pace.ts'
 import { type Line, waitingIn } from './queued.ts'
 import type { Queued, Risk, Trend } from './reading.ts'
 import { measureThroughput, type Throughput } from './spell.ts'
@@ -142,7 +142,7 @@ export function listQueued(facts: LaneFacts, pace: Pace): Queued[] {
   for (let index = first; lastAge > 0 || lastAhead < lane.end - head; index += stride) {
     const past = index >= size(curve)
     const ahead = (past ? lane.end : Math.min(countOf(curve, index), lane.end)) - head
-    const age = past ? 0 : Math.min(Math.max(pace.now - pace.hold - timeOf(curve, index), 0), lastAge)
+    const age = past ? 0 : clamp(Math.round((pace.now - pace.hold - timeOf(curve, index)) * 1000) / 1000, 0, lastAge)
     const slope = (age - corner.ageSeconds) / (ahead - corner.ahead)
     if (slope < lowSlope || slope > highSlope) {
       corner = { ahead: lastAhead, ageSeconds: lastAge }

@@ -181,6 +181,7 @@ export function commitInterval(lane: Lane, pace: Pace): number {
   return Math.min(lane.commitSeconds, Math.max(SLOW_COMMIT_SECONDS + pace.poll, (pace.sla ?? Infinity) / 2))
 }
 
+/** The longest that two commits, as polls see them, should be apart. */
 function lateAfter(lane: Lane, pace: Pace): number {
   const usual = commitInterval(lane, pace)
   return 1.1 * usual + Math.max(3 * lane.commitSpread, 1.5 * pace.poll, pace.stale, pace.patience / 4)
@@ -188,5 +189,7 @@ function lateAfter(lane: Lane, pace: Pace): number {
 
 /** How long a commit may stand still, with work to do, before its consumer counts as stopped. */
 export function overdueAfter(lane: Lane, pace: Pace): number {
-  return Math.max(lateAfter(lane, pace), lane.nap?.habit ? 1.1 * lane.nap.seconds + pace.poll : 0)
+  // By then the next commit is sure to be late, since it cannot be seen before the next poll.
+  const overdue = Math.max(lateAfter(lane, pace) - pace.poll, commitInterval(lane, pace) + pace.patience / 4)
+  return Math.max(overdue, lane.nap?.habit ? 1.1 * lane.nap.seconds + pace.poll : 0)
 }

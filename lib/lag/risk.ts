@@ -63,11 +63,13 @@ function movingRisk(forecast: LaneForecast, sla: number, speedUp: number, pace: 
   const lasting = { ...line, arrivalsPerSecond: forecast.lastingArrivals }
   const breachIn = secondsUntilWait(lasting, sla)
   if (breachIn > HOLD_HORIZON * sla) return forecast.atLeast ? 'unknown' : 'clear'
-  if (lane.spell && breachIn <= pace.notice + pace.poll + pace.stale / 2) return 'likely'
-  if (!throughput) return 'unknown'
+  if (!throughput) return lane.spell && breachIn <= pace.notice ? 'likely' : 'unknown'
+  if (breachIn <= pace.notice + pace.poll + pace.stale / 2) return 'likely'
   const done = (line.done / throughput.value + pace.poll / 2) * throughput.hoped
   const atBest = secondsUntilWait({ ...lasting, capacityPerSecond: throughput.hoped * speedUp, done }, sla)
-  return atBest <= PAGE_HORIZON * sla ? 'likely' : 'possible'
+  // The younger a backlog, the less it says about what is to come.
+  const horizon = Math.min(PAGE_HORIZON * sla, sla + (pace.now - (lane.spell?.since ?? pace.now)) / 3)
+  return atBest <= horizon ? 'likely' : 'possible'
 }
 
 /** How long the measured backlogs would take if their capacity were one pool. */

@@ -4,9 +4,17 @@ import type { Pace } from './pace.ts'
 export interface Spell {
   since: number
   /** Running totals of busy seconds and messages done, oldest first. Pauses are left out. */
-  marks: { seconds: number; done: number }[]
+  marks: Mark[]
   /** The capacity that the lane had shown before. */
   before: number
+  /** When the newest interval ended, and how long it was. */
+  measuredAt: number
+  interval: number
+}
+
+interface Mark {
+  seconds: number
+  done: number
 }
 
 export interface Throughput {
@@ -22,11 +30,13 @@ const MOST_MARKS = 12
 const LEAST_ERROR = 0.02
 
 export function createSpell(now: number, before: number): Spell {
-  return { since: now, marks: [{ seconds: 0, done: 0 }], before }
+  return { since: now, marks: [{ seconds: 0, done: 0 }], before, measuredAt: now, interval: 0 }
 }
 
 /** Adds a whole commit interval in which the consumer never ran out of work. */
 export function addBusyInterval(spell: Spell, done: number, seconds: number, pace: Pace): void {
+  spell.measuredAt = pace.now
+  spell.interval = seconds
   const { marks } = spell
   const last = marks.at(-1) ?? { seconds: 0, done: 0 }
   const span = Math.max(pace.scale / 2, 1.5 * pace.window, 4 * seconds)
@@ -35,41 +45,57 @@ export function addBusyInterval(spell: Spell, done: number, seconds: number, pac
   while (last.seconds + seconds - (marks[1]?.seconds ?? Infinity) >= span) marks.shift()
 }
 
-/**
- * The rate over the longest recent window that agrees with every shorter one: precise while capacity holds, and quick
- * to follow when it changes. Null before the first whole interval.
- */
+/** The rate since capacity last changed: precise while it holds, and quick to follow. Null before a whole interval. */
 export function measureThroughput(spell: Spell, pace: Pace): Throughput | null {
   const { marks } = spell
   const [first] = marks
   const last = marks.at(-1)
   if (!first || !last || first === last) return null
-  let floor = 0
-  let ceiling = Infinity
-  let from = last
-  let error = 0
-  for (let index = marks.length - 2; index >= 0; index--) {
-    const mark = marks[index] ?? first
-    const seconds = last.seconds - mark.seconds
-    const done = last.done - mark.done
-    const spread = relativeError(done, seconds, pace)
-    floor = Math.max(floor, done / seconds / (1 + spread))
-    ceiling = Math.min(ceiling, (done / seconds) * (1 + spread))
-    if (floor > ceiling) break
-    from = mark
-    error = spread
-  }
+  const from = marks[steadySince(marks, last, pace)] ?? first
   const seconds = last.seconds - from.seconds
   const value = (last.done - from.done) / seconds
-  const high = value * (1 + error)
+  const factor = Math.exp(relativeError(last.done - from.done, seconds, pace))
+  const high = value * factor
   const earlier = from === first ? spell.before : (from.done - first.done) / (from.seconds - first.seconds)
-  // A spell shows a poll after it begins.
-  const lasted = from === first ? Math.max(seconds, pace.now - spell.since + pace.poll) : seconds
-  return { value, low: value / (1 + error), high, hoped: lasted > pace.patience ? high : Math.max(high, earlier) }
+  // A spell shows a poll after it begins, and a pause spoils the whole of each commit interval that it touches.
+  const shown = from === first ? Math.max(seconds, spell.measuredAt - spell.since + pace.poll) : seconds
+  const lasted = shown - Math.max(spell.interval - pace.poll, 0)
+  return { value, low: value / factor, high, hoped: lasted > pace.patience ? high : Math.max(high, earlier) }
+}
+
+/** Lengthens the window until its rate disagrees with that of a shorter one, then finds where the pace changed. */
+function steadySince(marks: Mark[], last: Mark, pace: Pace): number {
+  let floor = 0
+  let ceiling = Infinity
+  for (let index = marks.length - 2; index >= 0; index--) {
+    const mark = marks[index] ?? last
+    const seconds = last.seconds - mark.seconds
+    const done = last.done - mark.done
+    const factor = Math.exp(relativeError(done, seconds, pace))
+    floor = Math.max(floor, done / seconds / factor)
+    ceiling = Math.min(ceiling, (done / seconds) * factor)
+    if (floor > ceiling) return bendAfter(marks, index, done / seconds)
+  }
+  return 0
+}
+
+/** The mark farthest from a straight line. The change may fall just after it, so the next is taken if it can be spared. */
+function bendAfter(marks: Mark[], start: number, rate: number): number {
+  const origin = marks[start] ?? { seconds: 0, done: 0 }
+  let bend = start + 1
+  let farthest = 0
+  for (let index = start + 1; index < marks.length - 1; index++) {
+    const { seconds, done } = marks[index] ?? origin
+    const distance = Math.abs(done - origin.done - rate * (seconds - origin.seconds))
+    if (distance < farthest) continue
+    bend = index
+    farthest = distance
+  }
+  return bend < marks.length - 3 ? bend + 1 : bend
 }
 
 /** A commit is timed only to the poll that saw it, and a small count is mostly chance. */
 export function relativeError(count: number, seconds: number, pace: Pace): number {
   const timing = (0.7 * (pace.poll + pace.stale / 2)) / seconds
-  return Math.sqrt(timing * timing + 3 / (count + 1) + LEAST_ERROR * LEAST_ERROR)
+  return Math.sqrt(timing * timing + 4 / (count + 1) + LEAST_ERROR * LEAST_ERROR)
 }

@@ -11,6 +11,7 @@ export function withRemedy(diagnosis: Diagnosis, { reading, sample }: Case): Dia
     nextStep,
   })
   if (sample.kind === 'queue' && sample.stream) return doing('Speed up the reader: readers of a stream share no work.')
+  if (reading.scaledInVain) return doing('Speed up what the consumers call: adding more of them did not help.')
   const plan = planFlow(reading)
   if (plan.state === 'unknown') return doing('Add consumers, or speed up the handler.')
   if (!reading.consumers) return doing(`Raise capacity to ${formatRate((plan.wanted * 1000) / plan.processingMs)}.`)

@@ -14,6 +14,18 @@ test('200 a second against one 50 ms consumer', () => {
   expect(poll.reading.diagnosis.nextStep).toBe('Scale from 1 to 15 consumers.')
 })
 
+test.each([60, 63, 67, 71])('catch-up follows consumers that are added at second %d', (scaledAt) => {
+  const done = total([0, 20], [scaledAt, 300])
+  const stale = (t: number) => 5 * Math.floor(t / 5)
+  const sample = (t: number) => queue(t, 200 * stale(t) - done(stale(t)), 200 * stale(t), done(stale(t)))
+  const flow = watch()
+  flow.run(0, scaledAt + 70, sample, 1)
+  for (const poll of flow.polls.slice(scaledAt + 40)) {
+    const left = value(poll, 'backlog')! / 100
+    expect(Math.abs(value(poll, 'catchUpSeconds')! / left - 1)).toBeLessThan(0.15)
+  }
+})
+
 test('counters that repeat between polls give steady rates', () => {
   const flow = watch({ slaSeconds: 30 })
   const stale = (t: number) => 5 * Math.floor(t / 5)
