@@ -16,6 +16,8 @@ export interface BrokerKind<Settings> {
 export interface OpenOptions {
   /** Whether the source's include and exclude patterns admit this flow or DLQ. */
   admits(address: FlowAddress | DlqAddress): boolean
+  /** Whether a person has said that this is a DLQ, or that it is not. That overrules its name and its bindings. */
+  isDlq?(address: DlqAddress): boolean | undefined
 }
 
 export interface Broker {

@@ -1,4 +1,5 @@
 import { admits, kindOf, type Source, type SourceKind } from '../config/source.ts'
+import { dlqId } from '../ids.ts'
 import type { Broker, BrokerKind } from './broker.ts'
 
 // Loaded on first use, so that an install pays only for the clients of the brokers that it watches.
@@ -12,13 +13,21 @@ async function kindFor(source: Source): Promise<{ kind: BrokerKind<unknown>; set
   return { kind: await KINDS[name](), settings: source[name] }
 }
 
-export async function openBroker(source: Source): Promise<Broker> {
+/** `marks` are what people have said is a DLQ, or is not, by DLQ id. */
+export async function openBroker(source: Source, marks: Record<string, boolean> = {}): Promise<Broker> {
   const { kind, settings } = await kindFor(source)
-  return kind.open(settings, { admits: (address) => admits(source, address) })
+  return kind.open(settings, {
+    admits: (address) => admits(source, address),
+    isDlq: (address) => marks[dlqId(source.name, address)],
+  })
 }
 
-export async function withBroker<Result>(source: Source, use: (broker: Broker) => Promise<Result>): Promise<Result> {
-  const broker = await openBroker(source)
+export async function withBroker<Result>(
+  source: Source,
+  use: (broker: Broker) => Promise<Result>,
+  marks?: Record<string, boolean>,
+): Promise<Result> {
+  const broker = await openBroker(source, marks)
   try {
     return await use(broker)
   } finally {

@@ -3,6 +3,8 @@ import { hash } from 'node:crypto'
 /** What dead letters that failed the same way have in common. */
 export interface CauseText {
   exception: string | null
+  /** The exception at the bottom of the stack's chain of causes, where that is another. */
+  rootException: string | null
   topFrame: string | null
   message: string
 }
@@ -31,8 +33,8 @@ export function generalise(error: string): string {
   return line.replace(VARYING, (_, kept?: string) => kept ?? '#')
 }
 
-export function causeId({ exception, topFrame, message }: CauseText): string {
-  return hash('sha256', JSON.stringify([exception, topFrame, message])).slice(0, 12)
+export function causeId({ exception, rootException, topFrame, message }: CauseText): string {
+  return hash('sha256', JSON.stringify([exception, rootException, topFrame, message])).slice(0, 12)
 }
 
 export function causeTitle({ exception, message }: CauseText): string {
@@ -48,7 +50,7 @@ export interface Hint {
 const SIGNS: [Hint['kind'], RegExp, string][] = [
   [
     'permanent',
-    /deseriali[sz]|serializationexception|json\w*(?:parse|mapping|reader|decode|exception)|mismatchedinput|syntaxerror|conversion|malformed|unexpected (?:token|character|end of json)|magic byte|(?:cannot|could not|failed to) (?:parse|decode)|invalid json/i,
+    /deseriali[sz]|serialization ?(?:exception|error)|json\w*(?:parse|mapping|reader|decode|exception)|mismatchedinput|syntaxerror|conversion|malformed|unexpected (?:token|character|end of json)|magic byte|(?:cannot|could not|failed to) (?:parse|decode)|invalid json/i,
     'The message could not be read. It will fail again until it, or its consumer, is fixed.',
   ],
   [
@@ -64,8 +66,8 @@ const SIGNS: [Hint['kind'], RegExp, string][] = [
   ['transient', /\((?:expired|maxlen)\)$/, 'No consumer ever failed it: the queue was too slow or too full.'],
 ]
 
-export function hintFor({ exception, message }: CauseText): Hint {
-  const text = `${exception ?? ''} ${message}`
+export function hintFor({ exception, rootException, message }: CauseText): Hint {
+  const text = `${exception ?? ''} ${rootException ?? ''} ${message}`
   const [kind, , reason] = SIGNS.find(([, pattern]) => pattern.test(text)) ?? []
   return kind && reason ? { kind, reason } : { kind: 'unknown', reason: 'The error does not say. Try a canary.' }
 }

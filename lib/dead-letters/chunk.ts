@@ -1,6 +1,7 @@
 import type { Examined, Facts } from './facts.ts'
 import type { DeadLetter } from './message.ts'
-import { packedBytes, packMessages } from './packing.ts'
+import { compressBlock, joinMessages, packedBytes } from './packing.ts'
+import { buildSieve } from './sieve.ts'
 
 /** A dead letter's state, as the one character that stands for it in a chunk. */
 export const STATE = { open: 'o', redriven: 'r', discarded: 'd', gone: 'g' } as const
@@ -30,6 +31,8 @@ export interface NewChunk {
   lastOffset: bigint
   entries: Entries
   payload: Buffer
+  /** Null where the stored bytes do not show all of the text. */
+  sieve: Uint8Array | null
 }
 
 export interface Read extends Examined {
@@ -84,6 +87,8 @@ function buildChunk(partition: number, reads: Read[]): NewChunk {
     if (!distinct.has(key)) distinct.set(key, facts.push(read.facts) - 1)
     return distinct.get(key) as number
   })
+  const block = joinMessages(reads.map(({ letter }) => letter.message))
+  const payload = compressBlock(block)
   return {
     partition,
     firstOffset,
@@ -97,7 +102,8 @@ function buildChunk(partition: number, reads: Read[]): NewChunk {
       facts,
       factsAt,
     },
-    payload: packMessages(reads.map(({ letter }) => letter.message)),
+    payload,
+    sieve: facts.some(({ encoded }) => encoded) ? null : buildSieve(block, payload.length),
   }
 }
 

@@ -14,18 +14,18 @@ function exported(bytes: Buffer | null): Exported {
 }
 
 /** A message byte for byte, except for each part that holds a secret: that is given decoded and masked. */
-export function exportMessage(message: Message, masker: Masker): Record<string, unknown> {
+export function exportMessage(message: Message, decoded: Message, masker: Masker): Record<string, unknown> {
   const { key, body, headers, timestampMs, amqp } = message
   const index = indexHeaders(headers)
-  const veil = veilFor(message, index, masker)
+  const veil = veilFor(decoded, index, masker)
   let masked = false
   const hidden = (bytes: Buffer): Exported => {
     masked = true
     return exported(bytes)
   }
-  const part = (wire: Buffer | null, decoded: Buffer | null): Exported => {
-    const encoding = decoded && isUtf8(decoded) ? 'utf8' : 'latin1'
-    const plain = decoded?.toString(encoding) ?? ''
+  const part = (wire: Buffer | null, read: Buffer | null): Exported => {
+    const encoding = read && isUtf8(read) ? 'utf8' : 'latin1'
+    const plain = read?.toString(encoding) ?? ''
     const safe = veil.text(plain)
     return safe === plain ? exported(wire) : hidden(Buffer.from(safe, encoding))
   }
@@ -34,12 +34,12 @@ export function exportMessage(message: Message, masker: Masker): Record<string, 
     type: header.type,
     value: masker.hides(header.name.toString()) ? hidden(Buffer.from(MASK)) : part(header.value, readable(header)),
   })
-  const unpacked = unpackedBody(message, index).bytes
+  const unpacked = unpackedBody(decoded, index).bytes
   // What cannot be opened cannot be checked for secrets.
   const sealed =
     masker !== NO_MASK && unpacked === body && compressionOf(body, property(message, index, 'content-encoding'))
   const parts = {
-    key: part(key, key),
+    key: part(key, decoded.key),
     body: sealed ? hidden(Buffer.from(MASK)) : part(body, unpacked),
     headers: headers.map(entry),
     timestampMs,

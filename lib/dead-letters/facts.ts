@@ -6,8 +6,9 @@ import { asCount, lastText, plainValue } from './headers.ts'
 import { type Masker, maskValues } from './mask.ts'
 import type { Message } from './message.ts'
 import { staleHeaders } from './plan.ts'
+import { framed } from './schemas.ts'
 import { secretsIn } from './shown.ts'
-import { topFrame } from './stack.ts'
+import { thrownIn, topFrame } from './stack.ts'
 import { STAMPS } from './stamps.ts'
 
 export type Origin =
@@ -25,7 +26,8 @@ export interface Facts {
   notes: string[]
   refusal: string | null
   redrives: number
-  compressed: boolean
+  /** Whether its text is hidden from a search of its stored bytes, by compression or a schema. */
+  encoded: boolean
 }
 
 export interface Examined {
@@ -51,14 +53,16 @@ export function createExaminer(reader: Reader, masker: Masker, causeIds: string[
   function causeOf(message: Message, failure: Explained): { id: string; cause: CauseText } {
     const exception = failure.exception?.slice(0, NAME_CHARS) ?? null
     const frame = failure.stack && topFrame(failure.stack)
+    const root = failure.stack && thrownIn(failure.stack).exception
+    const rootException = root && root !== exception ? root : null
     const error = (failure.error ?? (exception ? '' : NO_ERROR)).slice(0, 2000)
-    const key = `${exception}\n${frame}\n${generalise(error)}`
+    const key = `${exception}\n${rootException}\n${frame}\n${generalise(error)}`
     const seen = remembered.get(key)
     if (seen) return seen
     // Searching the whole message for secrets is slow, and only text that is new can hold a new one.
     const secrets = secretsIn(message, failure.headers, masker)
     const hide = (text: string): string => maskValues(masker.mask(text), secrets)
-    const named = { exception: exception && hide(exception), topFrame: frame ? hide(frame) : null }
+    const named = { exception: exception && hide(exception), rootException, topFrame: frame ? hide(frame) : null }
     const cause =
       [
         { ...named, message: generalise(hide(error)) },
@@ -83,7 +87,10 @@ export function createExaminer(reader: Reader, masker: Masker, causeIds: string[
         notes: conventions.flatMap(({ note }) => note ?? []),
         refusal: failure.refusal,
         redrives: asCount(plainValue(headers.get(STAMPS.count)?.at(-1))) ?? 0,
-        compressed: compressionOf(message.body, property(message, headers, 'content-encoding')) !== null,
+        encoded:
+          compressionOf(message.body, property(message, headers, 'content-encoding')) !== null ||
+          (reader.hasRegistry &&
+            Boolean(framed(message.body, message.headers, 'value') ?? framed(message.key, message.headers, 'key'))),
       },
       cause,
       failedAtMs: failure.failedAtMs,
@@ -93,7 +100,12 @@ export function createExaminer(reader: Reader, masker: Masker, causeIds: string[
   }
 }
 
-const OTHER: CauseText = { exception: null, topFrame: null, message: 'Other errors, too many to tell apart' }
+const OTHER: CauseText = {
+  exception: null,
+  rootException: null,
+  topFrame: null,
+  message: 'Other errors, too many to tell apart',
+}
 
 function originOf({ topic, partition, group, queue, exchange, routingKey }: Explained, amqp: boolean): Origin | null {
   const named = (name: string | null): name is string => Boolean(name) && Buffer.byteLength(name ?? '') <= 255

@@ -24,6 +24,8 @@ export interface Reader {
   conventions: Convention[]
   /** Headers that a re-drive removes whatever the convention. */
   denied: string[]
+  /** Whether a schema registry can decode keys and bodies. */
+  hasRegistry: boolean
 }
 
 const NOTHING: Failure = {

@@ -18,6 +18,10 @@ function headersBytes(headers: Header[]): number {
 }
 
 export function packMessages(messages: Message[]): Buffer {
+  return compressBlock(joinMessages(messages))
+}
+
+export function joinMessages(messages: Message[]): Buffer {
   const block = Buffer.allocUnsafe(messages.reduce((size, message) => size + packedBytes(message), 0))
   let at = 0
   const putBytes = (bytes: Buffer | null): void => {
@@ -46,6 +50,10 @@ export function packMessages(messages: Message[]): Buffer {
     }
     block.writeUInt32BE(at - start - 4, start)
   }
+  return block
+}
+
+export function compressBlock(block: Buffer): Buffer {
   const params = { [constants.ZSTD_c_compressionLevel]: 1 }
   return Buffer.concat([Buffer.of(VERSION), zstdCompressSync(block, { params, chunkSize: 2 ** 17 })])
 }

@@ -31,19 +31,21 @@ export function nameOf(address: DlqAddress | Target): string {
 
 export function policyFor(address: DlqAddress, settings: DeadLetterSettings = {}): DlqPolicy {
   const { mask = [], headers, removeHeaders = [], follow = [] } = settings
+  const hasRegistry = settings.schemaRegistry !== undefined
   const dlq = nameOf(address)
   return {
     reader: {
       dlq,
       conventions: headers ? [ownConvention(headers), ...CONVENTIONS] : CONVENTIONS,
       denied: removeHeaders,
+      hasRegistry,
     },
     masker: createMasker(mask),
     traceUrl: settings.traceUrl ?? null,
     maxCopyBytes: (settings.maxCopyMegabytes ?? MAX_COPY_MEGABYTES) * 2 ** 20,
     keepCopyMs: durationSeconds(settings.keepCopies ?? KEEP_COPIES) * 1000,
     followedUnasked: 'topic' in address && follow.some((pattern) => globMatches(pattern, dlq)),
-    fingerprint: hash('sha256', JSON.stringify([mask, headers, removeHeaders])).slice(0, 12),
+    fingerprint: hash('sha256', JSON.stringify([mask, headers, removeHeaders, hasRegistry])).slice(0, 12),
   }
 }
 

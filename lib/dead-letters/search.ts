@@ -2,6 +2,7 @@ import { indexHeaders } from './headers.ts'
 import { MASK, type Masker } from './mask.ts'
 import type { Message } from './message.ts'
 import { readable, unpackedBody, veilFor } from './shown.ts'
+import { type Probe, probesFor } from './sieve.ts'
 
 /** The filters that need a message's bytes. All that are given have to hold. */
 export interface Terms {
@@ -12,6 +13,7 @@ export interface Terms {
 }
 
 export interface Search {
+  probes: Probe[]
   /** Whether stored bytes, read as Latin-1, could hold a match. Far cheaper than `matches`, and never wrongly false. */
   mayMatch(stored: string): boolean
   /** Judged on the masked message, so that a search cannot tell what a mask hides. */
@@ -25,14 +27,16 @@ export function createSearch({ q, key, header, field }: Terms, masker: Masker): 
   const needle = q?.toLowerCase()
   const [headerName, headerText] = pair(header)
   const [path, fieldText] = pair(field)
-  const sieves = [q, key, headerName, path?.split('.').findLast((step) => !/^\d+$/.test(step)), fieldText].flatMap(
-    sieveFor,
+  const runs = [q, key, headerName, path?.split('.').findLast((step) => !/^\d+$/.test(step)), fieldText].flatMap(
+    plainRun,
   )
+  const patterns = runs.map((run) => new RegExp(RegExp.escape(run), 'i'))
   const findsCause = (causeText: string): boolean => Boolean(needle) && causeText.toLowerCase().includes(needle ?? '')
 
   return {
     findsCause,
-    mayMatch: (stored) => sieves.every((sieve) => sieve.test(stored)),
+    probes: probesFor(runs),
+    mayMatch: (stored) => patterns.every((pattern) => pattern.test(stored)),
     matches(message, causeText) {
       const index = indexHeaders(message.headers)
       const veil = veilFor(message, index, masker)
@@ -68,9 +72,9 @@ function pair(term: string | undefined): [string | undefined, string | undefined
 }
 
 /** The term's longest run of characters that are stored the same however the text around them is escaped. */
-function sieveFor(term: string | undefined): RegExp[] {
+function plainRun(term: string | undefined): string[] {
   const [longest] = (term?.match(/[\w .@-]+/g) ?? []).sort((left, right) => right.length - left.length)
-  return longest ? [new RegExp(RegExp.escape(longest), 'i')] : []
+  return longest ? [longest] : []
 }
 
 /** Many JSON writers escape all that is not ASCII, and people search for what they read. */

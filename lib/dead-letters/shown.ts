@@ -38,8 +38,13 @@ const BINARY_NUMBER =
 // Bounds the search for secrets that an error might quote.
 const SECRET_SEARCH_BYTES = 2 ** 20
 
+/** Masking and showing both need the body. An index is made for one look at one message, and this goes with it. */
+const unpackedBodies = new WeakMap<HeaderIndex, ReturnType<typeof unpack>>()
+
 export function unpackedBody(message: Message, headers: HeaderIndex): ReturnType<typeof unpack> {
-  return unpack(message.body, property(message, headers, 'content-encoding'))
+  const unpacked = unpackedBodies.get(headers) ?? unpack(message.body, property(message, headers, 'content-encoding'))
+  unpackedBodies.set(headers, unpacked)
+  return unpacked
 }
 
 /** A header's value as bytes that read as text, where its type or name says how. */

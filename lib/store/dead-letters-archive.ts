@@ -2,7 +2,7 @@ import { chunkOf, STATE, slotOf } from '../dead-letters/chunk.ts'
 import type { Message } from '../dead-letters/message.ts'
 import { openBlock, packMessages } from '../dead-letters/packing.ts'
 import { insertRows } from './bulk.ts'
-import { type Chunk, readPayloads } from './dead-letters.ts'
+import { type Chunk, withBlocks } from './dead-letters.ts'
 import { type JobPage, PAGE_SIZE } from './jobs-pages.ts'
 import type { Db } from './store.ts'
 
@@ -20,9 +20,10 @@ export async function* toArchive(db: Db, page: JobPage, chunks: Map<number, Chun
     const chunk = chunks.get(chunkId)
     const open = some.filter(({ id }) => chunk?.states[slotOf(id)] === STATE.open)
     if (!chunk || open.length === 0) continue
-    const block = openBlock((await readPayloads(db, [chunk])).get(chunkId) as Uint8Array)
-    const messages = open.map(({ id }) => block.message(slotOf(id)))
-    yield { first: some[0]?.place ?? 0, places: open.map(({ place }) => place), messages }
+    for await (const [, block] of withBlocks(db, [{ chunk }])) {
+      const messages = open.map(({ id }) => block.message(slotOf(id)))
+      yield { first: some[0]?.place ?? 0, places: open.map(({ place }) => place), messages }
+    }
   }
 }
 

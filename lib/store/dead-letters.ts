@@ -11,8 +11,11 @@ import {
   slotOf,
   summarise,
 } from '../dead-letters/chunk.ts'
+import { type Block, openBlock } from '../dead-letters/packing.ts'
+import type { Probe } from '../dead-letters/sieve.ts'
 import { insertRows } from './bulk.ts'
 import { type CauseChanges, changeCauses, noteChange } from './causes.ts'
+import { rowsOf, runOn } from './dead-letters-sql.ts'
 import { Prisma } from './generated/sqlite/client.ts'
 import type { Db } from './store.ts'
 
@@ -36,7 +39,7 @@ const decoder = new TextDecoder()
 const IDS_PER_QUERY = 200
 
 async function selectChunks(db: Db, dlqId: string, rest: Prisma.Sql): Promise<Chunk[]> {
-  const rows = await db.$queryRaw<(Omit<Chunk, 'entries'> & { entries: Uint8Array })[]>`
+  const rows = await rowsOf<Omit<Chunk, 'entries'> & { entries: Uint8Array }>(db)`
     SELECT c."id", c."partition", c."firstOffset", c."bytes", c."states", b."entries"
     FROM "LetterChunk" c JOIN "LetterBlock" b ON b."chunkId" = c."id" WHERE c."dlqId" = ${dlqId} ${rest}`
   return rows.map((row) => ({
@@ -64,16 +67,19 @@ export interface ChunkFilter {
   partition?: number
   belowOffset?: bigint
   fromChunkId?: number
+  /** Only chunks whose sieve has all these bits, or that have no sieve. */
+  probes?: Probe[]
 }
 
 /** A DLQ's chunks in the order they were read, a few at a time. It starts small, since one often fills a page. */
 export async function* walkChunks(db: Db, dlqId: string, filter: ChunkFilter): AsyncGenerator<Chunk[]> {
-  const { open, causeId, partition, belowOffset } = filter
+  const { open, causeId, partition, belowOffset, probes } = filter
   const conditions = Prisma.sql`
     ${open ? Prisma.sql`AND c."open" > 0` : Prisma.empty}
     ${open && causeId ? Prisma.sql`AND c."causeIds" LIKE ${`%${causeId}%`}` : Prisma.empty}
     ${partition === undefined ? Prisma.empty : Prisma.sql`AND c."partition" = ${partition}`}
-    ${belowOffset === undefined ? Prisma.empty : Prisma.sql`AND c."firstOffset" < ${belowOffset}`}`
+    ${belowOffset === undefined ? Prisma.empty : Prisma.sql`AND c."firstOffset" < ${belowOffset}`}
+    ${probes?.length ? sieveAdmits(probes) : Prisma.empty}`
   let from = filter.fromChunkId ?? 0
   for (let size = 2; ; size = Math.min(32, size * 2)) {
     const rest = Prisma.sql`${conditions} AND c."id" >= ${from} ORDER BY c."id" LIMIT ${size}`
@@ -84,16 +90,40 @@ export async function* walkChunks(db: Db, dlqId: string, filter: ChunkFilter): A
   }
 }
 
+const BYTES = Array.from({ length: 256 }, (_, byte) => Buffer.of(byte))
+
+/** The dialects have no way in common to test a bit of a blob, so its byte is looked up among those that have it. */
+function sieveAdmits(probes: Probe[]): Prisma.Sql {
+  const misses = probes.map(({ at, mask }) => {
+    const having = Prisma.join(BYTES.filter((_, byte) => byte & mask))
+    return Prisma.sql`substr(s."bits", ${Prisma.raw(String(at))} % length(s."bits") + 1, 1) NOT IN (${having})`
+  })
+  return Prisma.sql`AND NOT EXISTS (SELECT 1 FROM "LetterSieve" s WHERE s."chunkId" = c."id" AND (${Prisma.join(misses, ' OR ')}))`
+}
+
 export async function readPartitions(db: Db, dlqId: string): Promise<number[]> {
   const rows = await db.letterChunk.groupBy({ by: ['partition'], where: { dlqId }, orderBy: { partition: 'asc' } })
   return rows.map(({ partition }) => partition)
 }
 
-export async function readPayloads(db: Db, chunks: Chunk[]): Promise<Map<number, Uint8Array>> {
-  if (chunks.length === 0) return new Map()
-  const rows = await db.$queryRaw<{ chunkId: number; payload: Uint8Array }[]>`
-    SELECT "chunkId", "payload" FROM "LetterBlock" WHERE "chunkId" IN (${Prisma.join(chunks.map(({ id }) => id))})`
-  return new Map(rows.map(({ chunkId, payload }) => [chunkId, payload]))
+const READ_AT_ONCE = { chunks: 32, bytes: 4 * 2 ** 20 }
+
+/** Opens each item's chunk in turn, reading only a few megabytes ahead. One that has left the copy is passed over. */
+export async function* withBlocks<Item extends { chunk: Chunk }>(db: Db, items: Item[]): AsyncGenerator<[Item, Block]> {
+  for (const left = [...items]; left.length > 0; ) {
+    let bytes = 0
+    const last = left.findIndex(({ chunk }, at) => {
+      bytes += chunk.bytes
+      return bytes >= READ_AT_ONCE.bytes || at + 1 === READ_AT_ONCE.chunks
+    })
+    const some = left.splice(0, last < 0 ? left.length : last + 1)
+    const rows = await rowsOf<{ chunkId: number; payload: Uint8Array }>(db)`
+      SELECT "chunkId", "payload" FROM "LetterBlock" WHERE "chunkId" IN (${Prisma.join(some.map(({ chunk }) => chunk.id))})`
+    for (const item of some) {
+      const row = rows.find(({ chunkId }) => chunkId === item.chunk.id)
+      if (row) yield [item, openBlock(row.payload)]
+    }
+  }
 }
 
 export async function readOldestOpenMs(db: Db, dlqId: string): Promise<number | null> {
@@ -109,16 +139,19 @@ export async function readOldestOpenMs(db: Db, dlqId: string): Promise<number | 
 /** Gives the bytes that they take. Their causes are counted by the caller, who has their texts. */
 export async function insertChunks(tx: Db, dlqId: string, chunks: NewChunk[]): Promise<number> {
   let [added, addedBytes] = [0, 0]
-  for (const { partition, firstOffset, lastOffset, entries, payload } of chunks) {
+  for (const { partition, firstOffset, lastOffset, entries, payload, sieve } of chunks) {
     const states = STATE.open.repeat(entries.refs.length)
     const { open, causeIds, oldestOpenMs } = summarise(entries, states)
     const json = Buffer.from(JSON.stringify(entries))
-    const bytes = json.length + payload.length
-    const [row] = await tx.$queryRaw<{ id: number }[]>`
+    const bytes = json.length + payload.length + (sieve?.length ?? 0)
+    const [row] = await rowsOf<{ id: number }>(tx)`
       INSERT INTO "LetterChunk" ("dlqId", "partition", "firstOffset", "lastOffset", "bytes", "states", "open", "causeIds", "oldestOpenMs")
       VALUES (${dlqId}, ${partition}, ${firstOffset}, ${lastOffset}, ${bytes}, ${states}, ${open}, ${causeIds}, ${oldestOpenMs})
       RETURNING "id"`
-    await tx.$executeRaw`INSERT INTO "LetterBlock" ("chunkId", "entries", "payload") VALUES (${row?.id}, ${json}, ${payload})`
+    await runOn(
+      tx,
+    )`INSERT INTO "LetterBlock" ("chunkId", "entries", "payload") VALUES (${row?.id ?? 0}, ${json}, ${payload})`
+    if (sieve) await runOn(tx)`INSERT INTO "LetterSieve" ("chunkId", "bits") VALUES (${row?.id ?? 0}, ${sieve})`
     added += open
     addedBytes += bytes
   }
@@ -127,7 +160,7 @@ export async function insertChunks(tx: Db, dlqId: string, chunks: NewChunk[]): P
 }
 
 async function changeTotals(tx: Db, dlqId: string, open: number, bytes: number): Promise<void> {
-  await tx.$executeRaw`UPDATE "DlqCopy" SET "open" = "open" + ${open}, "bytes" = "bytes" + ${bytes} WHERE "dlqId" = ${dlqId}`
+  await runOn(tx)`UPDATE "DlqCopy" SET "open" = "open" + ${open}, "bytes" = "bytes" + ${bytes} WHERE "dlqId" = ${dlqId}`
 }
 
 /** Closes those of `ids` that are open, and keeps every count in step. */
@@ -147,7 +180,7 @@ export async function closeLetters(tx: Db, dlqId: string, ids: number[], state: 
     }
     const states = chars.join('')
     const { open, causeIds, oldestOpenMs } = summarise(chunk.entries, states)
-    await tx.$executeRaw`
+    await runOn(tx)`
       UPDATE "LetterChunk" SET "states" = ${states}, "open" = ${open}, "causeIds" = ${causeIds}, "oldestOpenMs" = ${oldestOpenMs}
       WHERE "id" = ${chunkId}`
   }
@@ -185,6 +218,7 @@ export async function dropChunks(tx: Db, dlqId: string, logId: string | null, ch
     await insertRows(tx, 'SettledRange', ranges, widen)
   }
   await tx.letterBlock.deleteMany({ where: { chunkId: { in: chunkIds } } })
+  await tx.letterSieve.deleteMany({ where: { chunkId: { in: chunkIds } } })
   await tx.letterChunk.deleteMany({ where: { id: { in: chunkIds } } })
   await changeTotals(tx, dlqId, 0, -chunks.reduce((sum, { bytes }) => sum + bytes, 0))
 }

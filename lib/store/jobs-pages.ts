@@ -1,6 +1,7 @@
 import type { LetterState } from '../dead-letters/chunk.ts'
 import { isPending, RESULT, type Result } from '../dead-letters/job.ts'
 import { closeLetters } from './dead-letters.ts'
+import { rowsOf, runOn } from './dead-letters-sql.ts'
 import { Prisma } from './generated/sqlite/client.ts'
 import type { Job } from './jobs.ts'
 import type { Db } from './store.ts'
@@ -31,13 +32,13 @@ export async function insertPage(
   letters: PageLetters,
   results = RESULT.pending.repeat(letters.ids.length),
 ): Promise<void> {
-  await tx.$executeRaw`
+  await runOn(tx)`
     INSERT INTO "JobPage" ("jobId", "number", "results", "reasons", "letters")
     VALUES (${jobId}, ${number}, ${results}, '[]', ${JSON.stringify(letters)})`
 }
 
 async function selectPages(db: Db, jobId: string, rest: Prisma.Sql): Promise<JobPage[]> {
-  const rows = await db.$queryRaw<{ number: number; results: string; reasons: string; letters: string }[]>`
+  const rows = await rowsOf<{ number: number; results: string; reasons: string; letters: string }>(db)`
     SELECT "number", "results", "reasons", "letters" FROM "JobPage" WHERE "jobId" = ${jobId} ${rest}`
   return rows.map((row) => ({ ...row, reasons: JSON.parse(row.reasons), letters: JSON.parse(row.letters) }))
 }
@@ -60,7 +61,7 @@ export async function* walkPages(
 }
 
 export async function countResults(db: Db, jobId: string, result: Result): Promise<number> {
-  const [row] = await db.$queryRaw<{ count: bigint | null }[]>`
+  const [row] = await rowsOf<{ count: number | null }>(db)`
     SELECT SUM(LENGTH("results") - LENGTH(REPLACE("results", ${RESULT[result]}, ''))) AS "count"
     FROM "JobPage" WHERE "jobId" = ${jobId}`
   return Number(row?.count ?? 0)
@@ -101,7 +102,7 @@ export async function recordOutcomes(
       ids[result].push(page.letters.ids[at] ?? 0)
       if (reason && result !== 'succeeded' && !reasons.get(reason)?.push(at)) reasons.set(reason, [at])
     }
-    await tx.$executeRaw`
+    await runOn(tx)`
       UPDATE "JobPage" SET "results" = ${chars.join('')}, "reasons" = ${JSON.stringify([...reasons])}
       WHERE "jobId" = ${job.id} AND "number" = ${page.number}`
   }
@@ -109,7 +110,7 @@ export async function recordOutcomes(
   const closedAs = CLOSED_AS[job.kind]
   if (closedAs) await closeLetters(tx, job.dlqId, succeeded, closedAs)
   if (closedAs) await closeLetters(tx, job.dlqId, missing, 'gone')
-  await tx.$executeRaw`
+  await runOn(tx)`
     UPDATE "Job" SET "succeeded" = "succeeded" + ${succeeded.length}, "failed" = "failed" + ${failed.length + missing.length},
       "skipped" = "skipped" + ${skipped.length}
     WHERE "id" = ${job.id}`

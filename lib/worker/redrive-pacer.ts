@@ -20,7 +20,7 @@ const MOST_AT_ONCE = 10_000
 const TRICKLE_PER_SECOND = 1
 const REREAD_MS = 1000
 // RabbitMQ's counts can be this old when they are read.
-export const QUEUE_LAG_MS = 6000
+const QUEUE_LAG_MS = 6000
 const REMEMBERED_MS = 15 * 60_000
 
 export function createPacer(site: Site, { order }: Job): Pacer {

@@ -3,7 +3,7 @@ import { readCopy } from '../store/dlqs.ts'
 import { type Job, readJob, readJobControl } from '../store/jobs.ts'
 import type { Guard } from './jobs-guard.ts'
 import type { Site } from './jobs-site.ts'
-import { type Pacer, QUEUE_LAG_MS } from './redrive-pacer.ts'
+import type { Pacer } from './redrive-pacer.ts'
 import { readIntoCopy } from './scan.ts'
 
 /**
@@ -18,6 +18,8 @@ export interface Lookout {
 }
 
 const LOOK_EVERY_MS = 2000
+// A queue's depth may not yet show our latest acknowledgements.
+const ACK_LAG_MS = 1000
 
 export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: Guard): Promise<Lookout> {
   const { store, access, address, signal } = site
@@ -42,7 +44,7 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
     async suspects() {
       if (Date.now() - lookedAtMs < LOOK_EVERY_MS) return false
       lookedAtMs = Date.now()
-      const arrived = await arrivals(QUEUE_LAG_MS)
+      const arrived = await arrivals(ACK_LAG_MS)
       return queue ? arrived >= returnsToStop(pacer.sentBy(lookedAtMs)) * 2 ** falseAlarms : arrived !== 0
     },
     async check(afterCanary) {

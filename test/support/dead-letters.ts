@@ -3,10 +3,11 @@ import { once } from 'node:events'
 import { join } from 'node:path'
 import { type ConsumeMessage, connect, type Options } from 'amqplib'
 import type { IHeaders, KafkaMessage, Message } from 'kafkajs'
+import { onTestFinished } from 'vitest'
 import type { RouteInput } from '../../lib/api/published.ts'
 import { createVhost, kafkaBrokers, rabbitmq, uniqueName } from './brokers.ts'
 import { startApplications } from './kafka.ts'
-import { type Api, until } from './lagwise.ts'
+import { type Api, startInProcess, until } from './lagwise.ts'
 
 /** What a script does with a DLQ, through the API alone. */
 export function dlqDriver(api: Api, name: string) {
@@ -49,7 +50,7 @@ export function dlqDriver(api: Api, name: string) {
   }
 }
 
-export function startWorkerProcess(dataDir: string) {
+function startWorkerProcess(dataDir: string) {
   const child = spawn(process.execPath, [join(import.meta.dirname, 'worker-process.ts'), dataDir], {
     stdio: ['pipe', 'inherit', 'inherit'],
   })
@@ -58,6 +59,27 @@ export function startWorkerProcess(dataDir: string) {
     async kill() {
       child.kill('SIGKILL')
       await exited
+    },
+  }
+}
+
+/** The API in this process, and the worker in one that can be killed. */
+export async function killable(stage: { source(): object; close(): Promise<void> }) {
+  const lagwise = await startInProcess({ config: { sources: [stage.source()] }, worker: false })
+  let worker = startWorkerProcess(lagwise.dataDir)
+  onTestFinished(async () => {
+    await worker.kill()
+    await lagwise.stop()
+    await stage.close()
+  })
+  return {
+    ...lagwise,
+    /** Unless `patient`, the dead worker's leases are ended for it, which otherwise takes 15 s. */
+    async crash({ patient = false, meanwhile = async () => {} } = {}) {
+      await worker.kill()
+      await meanwhile()
+      if (!patient) await lagwise.store.db.lease.updateMany({ data: { expiresAtMs: 0 } })
+      worker = startWorkerProcess(lagwise.dataDir)
     },
   }
 }
@@ -151,15 +173,24 @@ export function times<Item>(count: number, make: (n: number) => Item, from = 0):
 /** A vhost of its own, and a source that sees only that. */
 export async function rabbitStage() {
   const vhost = await createVhost(uniqueName('letters'))
-  const connection = await connect(vhost.amqpUrl, { noDelay: true })
-  const channel = await connection.createConfirmChannel()
+  async function open() {
+    const opened = (await connect(vhost.amqpUrl, { noDelay: true })).on('error', () => {})
+    return [opened, await opened.createConfirmChannel()] as const
+  }
+  let [connection, channel] = await open()
   await channel.assertExchange('shop', 'topic')
   await channel.assertExchange('dead', 'direct')
   const depth = async (queue: string) => (await channel.checkQueue(queue)).messageCount
   const { managementUrl, amqpUrl, username, password } = rabbitmq()
 
   return {
-    channel,
+    vhost: vhost.name,
+    get channel() {
+      return channel
+    },
+    async reconnect() {
+      ;[connection, channel] = await open()
+    },
     depth,
     source: (deadLetters?: object) => ({
       name: 'tasks',

@@ -1,11 +1,13 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import { chunkOf, factsOf, letterId, STATE } from '../../dead-letters/chunk.ts'
-import { type Block, openBlock } from '../../dead-letters/packing.ts'
+import type { Message } from '../../dead-letters/message.ts'
+import type { Block } from '../../dead-letters/packing.ts'
 import { createSearch, type Search, type Terms } from '../../dead-letters/search.ts'
 import { readCauses } from '../../store/causes.ts'
-import { type Chunk, readPayloads, walkChunks } from '../../store/dead-letters.ts'
+import { type Chunk, walkChunks, withBlocks } from '../../store/dead-letters.ts'
 import type { Context } from '../service.ts'
 import type { Place } from './place.ts'
+import type { Decoded } from './registry.ts'
 
 export interface Query extends Terms {
   cause?: string
@@ -21,10 +23,10 @@ export interface Hits {
   slots: number[]
 }
 
-/** Yields every chunk that it looks at, with hits or without, so that the caller may stop at any time. */
+/** Yields every chunk that it opens, with hits or without, so that the caller may stop at any time. */
 export async function* findLetters(
   { store, signal }: Context,
-  { dlq, policy }: Place,
+  { dlq, policy, decode }: Place,
   query: Query,
   within: { fromId?: number; partition?: number } = {},
 ): AsyncGenerator<Hits> {
@@ -49,18 +51,23 @@ export async function* findLetters(
     )
   }
 
-  for await (const chunks of walkChunks(store.db, dlq.id, { open, causeId, partition, fromChunkId: chunkOf(fromId) })) {
+  const probes = search && ![...texts.values()].some(search.findsCause) ? search.probes : []
+  for await (const chunks of walkChunks(store.db, dlq.id, {
+    open,
+    causeId,
+    partition,
+    probes,
+    fromChunkId: chunkOf(fromId),
+  })) {
     const hits = chunks.map((chunk) => ({
       chunk,
       slots: [...chunk.entries.refs.keys()].filter((slot) => passes(chunk, slot)),
     }))
-    const needed = search ? hits.filter(({ slots }) => slots.length > 0).map(({ chunk }) => chunk) : []
-    const payloads = await readPayloads(store.db, needed)
-    for (const hit of hits) {
-      const payload = payloads.get(hit.chunk.id)
-      yield search
-        ? { chunk: hit.chunk, slots: payload ? searchChunk(search, hit, openBlock(payload), texts) : [] }
-        : hit
+    if (!search) yield* hits
+    else {
+      for await (const [hit, block] of withBlocks(store.db, hits.filter(hasAny))) {
+        yield { chunk: hit.chunk, slots: await searchChunk(search, hit, block, texts, decode) }
+      }
     }
     // SQLite answers without leaving the thread, so nothing else would run meanwhile.
     await breathe()
@@ -68,34 +75,49 @@ export async function* findLetters(
   }
 }
 
-function searchChunk(
+async function searchChunk(
   search: Search,
   { chunk: { entries }, slots }: Hits,
   block: Block,
   texts: Map<string, string>,
-): number[] {
-  const textOf = (causeId: string): string => texts.get(causeId) ?? ''
-  // What stands in the stored bytes says nothing of a compressed body, or of the broker's own reasons.
-  const opaque = entries.facts.map(({ compressed, causeId }) => compressed || search.findsCause(textOf(causeId)))
+  decode: Place['decode'],
+): Promise<number[]> {
   const promising = search.mayMatch(block.bytes.toString('latin1'))
-  return slots.filter(
-    (slot) =>
-      (opaque[entries.factsAt[slot] ?? 0] || (promising && search.mayMatch(block.stored(slot).toString('latin1')))) &&
-      search.matches(block.message(slot), textOf(factsOf(entries, slot).causeId)),
-  )
+  const found: number[] = []
+  for (const slot of slots) {
+    const { encoded, causeId } = factsOf(entries, slot)
+    const text = texts.get(causeId) ?? ''
+    // What stands in the stored bytes says nothing of an encoded body, or of the broker's own reasons.
+    const plausible =
+      encoded || (promising && search.mayMatch(block.stored(slot).toString('latin1'))) || search.findsCause(text)
+    if (!plausible) continue
+    const message = block.message(slot)
+    if (search.matches(encoded ? (await decode(message)).message : message, text)) found.push(slot)
+  }
+  return found
+}
+
+/** A dead letter of the copy, as it is stored and as a schema decodes it. */
+export interface Stored {
+  chunk: Chunk
+  slot: number
+  message: Message
+  decoded: Decoded
 }
 
 /** Opens the chunks of some hits, one at a time. */
-export async function* openHits({ store }: Context, hits: Hits[]): AsyncGenerator<Hits & { block: Block }> {
-  for (let from = 0; from < hits.length; from += 32) {
-    const some = hits.slice(from, from + 32)
-    const payloads = await readPayloads(
-      store.db,
-      some.map(({ chunk }) => chunk),
-    )
-    for (const hit of some) {
-      const payload = payloads.get(hit.chunk.id)
-      if (payload) yield { ...hit, block: openBlock(payload) }
+export async function* openHits({ store }: Context, { decode }: Place, hits: Hits[]): AsyncGenerator<Stored[]> {
+  for await (const [{ chunk, slots }, block] of withBlocks(store.db, hits.filter(hasAny))) {
+    const letters: Stored[] = []
+    for (const slot of slots) {
+      const message = block.message(slot)
+      letters.push({ chunk, slot, message, decoded: await decode(message) })
     }
+    yield letters
+    await breathe()
   }
+}
+
+function hasAny({ slots }: Hits): boolean {
+  return slots.length > 0
 }

@@ -7,15 +7,10 @@ import { MASK } from '../../dead-letters/mask.ts'
 import type { Message } from '../../dead-letters/message.ts'
 import type { DlqPolicy } from '../../dead-letters/policy.ts'
 import { unpackedBody, type Veil, veilFor } from '../../dead-letters/shown.ts'
-import { type Chunk, positionOf } from '../../store/dead-letters.ts'
+import { positionOf } from '../../store/dead-letters.ts'
 import { timeOf } from '../service.ts'
+import type { Stored } from './find.ts'
 import type { MessageDetailView, MessageView } from './view.ts'
-
-export interface Stored {
-  chunk: Chunk
-  slot: number
-  message: Message
-}
 
 /** How much of each part is shown, in characters. A browser is slow to lay out much more. */
 const IN_LIST = { key: 200, body: 300, error: 300 }
@@ -33,7 +28,7 @@ function cut(text: string | null, veil: Veil, limitChars: number): string | null
 }
 
 function summary(
-  { chunk, slot, message }: Stored,
+  { chunk, slot, message: wire, decoded: { message, keyNote, bodyNote } }: Stored,
   failure: Explained,
   veil: Veil,
   limits: typeof IN_LIST,
@@ -41,7 +36,10 @@ function summary(
   const facts = factsOf(chunk.entries, slot)
   const { bytes, note } = unpackedBody(message, failure.headers)
   const body = show(bytes, { limitChars: limits.body, mask: veil.text, indent: limits === WHOLE })
-  const key = message.amqp ? Buffer.from(message.amqp.routingKey) : message.key
+  const key = show(message.amqp ? Buffer.from(message.amqp.routingKey) : message.key, {
+    limitChars: limits.key,
+    mask: veil.text,
+  })
   return {
     id: String(letterId(chunk.id, slot)),
     state: stateNamed(chunk.states[slot]),
@@ -52,18 +50,18 @@ function summary(
     error: cut(failure.error, veil, limits.error),
     origin: cut(failure.topic ?? failure.queue ?? failure.exchange, veil, 255),
     redrives: facts.redrives,
-    key: show(key, { limitChars: limits.key, mask: veil.text }),
-    body: { ...body, bytes: message.body?.length ?? 0, note: note ?? body.note },
+    key: { ...key, bytes: wire.key?.length ?? key.bytes, note: keyNote ?? key.note },
+    body: { ...body, bytes: wire.body?.length ?? 0, note: note ?? (bodyNote && veil.text(bodyNote)) ?? body.note },
   }
 }
 
 export function presentMessage(stored: Stored, { reader, masker }: DlqPolicy, limits = IN_LIST): MessageView {
   const failure = explain(stored.message, reader)
-  return summary(stored, failure, veilFor(stored.message, failure.headers, masker), limits)
+  return summary(stored, failure, veilFor(stored.decoded.message, failure.headers, masker), limits)
 }
 
 export function presentWholeMessage(stored: Stored, { reader, masker, traceUrl }: DlqPolicy): MessageDetailView {
-  const { message } = stored
+  const { message } = stored.decoded
   const failure = explain(message, reader)
   const veil = veilFor(message, failure.headers, masker)
   const { partition, offset, group, exchange, routingKey } = failure

@@ -51,6 +51,7 @@ export const causeView = z.object({
   id: z.string(),
   exception: z.string().nullable(),
   message: z.string().describe('With ids and numbers taken out'),
+  rootException: z.string().nullable().describe('The last in its chain of causes, where that is another'),
   topFrame: z.string().nullable(),
   count: z.number().describe('Open dead letters with this cause'),
   firstSeenAt: time.nullable(),

@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto'
+import avro from 'avsc'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { dlqDriver, kafkaStage, springRecord, times } from '../../support/dead-letters.ts'
 import { startInProcess, until } from '../../support/lagwise.ts'
+import { startRegistry } from '../../support/schema-registry.ts'
 
 let stage: Awaited<ReturnType<typeof kafkaStage>>
 
@@ -21,6 +23,14 @@ async function watching(count: number, settings: object, more: (topic: string) =
   return { topic, lagwise, dlq: dlqDriver(lagwise.api, name) }
 }
 
+const ORDER: avro.Schema = {
+  type: 'record',
+  name: 'Order',
+  fields: [
+    { name: 'id', type: 'long' },
+    { name: 'password', type: 'string' },
+  ],
+}
 const all = { select: { all: true } }
 
 test('a copy stops at its limit and says so, and re-driving makes room for the rest', async () => {
@@ -48,6 +58,22 @@ test('an expired copy leaves no payload, and what was re-driven stays re-driven'
   await dlq.opens(6)
   expect((await dlq.redrive(all)).counts.succeeded).toBe(6)
   expect(new Set((await stage.read(topic)).map(({ key }) => String(key))).size).toBe(10)
+})
+
+test('with a schema registry, Avro is shown, searched and masked, and re-driven as it was', async () => {
+  const registry = await startRegistry({ 'schemas/ids/1': { schema: JSON.stringify(ORDER) } })
+  const { topic, dlq } = await watching(0, { schemaRegistry: registry })
+  const value = Buffer.concat([
+    Buffer.of(0, 0, 0, 0, 1),
+    avro.Type.forSchema(ORDER).toBuffer({ id: 1234567, password: 'hunter2x' }),
+  ])
+  await stage.send(`${topic}-dlt`, [springRecord(topic, 0, { value })])
+  await dlq.scan()
+  expect((await dlq.messages({ field: 'id=1234567' })).items).toMatchObject([
+    { body: { format: 'json', text: '{"id":1234567,"password":"******"}', bytes: value.length } },
+  ])
+  await dlq.redrive({ select: { q: '1234567' } })
+  expect((await stage.read(topic))[0]!.value).toEqual(value)
 })
 
 test('a DLQ that the config follows is copied unasked', async () => {

@@ -1,34 +1,5 @@
-import { expect, onTestFinished, test } from 'vitest'
-import {
-  dlqDriver,
-  kafkaStage,
-  rabbitStage,
-  springRecord,
-  startWorkerProcess,
-  times,
-} from '../../support/dead-letters.ts'
-import { startInProcess } from '../../support/lagwise.ts'
-
-/** The API in this process, and the worker in one that can be killed. */
-async function killable(stage: { source(): object; close(): Promise<void> }) {
-  const lagwise = await startInProcess({ config: { sources: [stage.source()] }, worker: false })
-  let worker = startWorkerProcess(lagwise.dataDir)
-  onTestFinished(async () => {
-    await worker.kill()
-    await lagwise.stop()
-    await stage.close()
-  })
-  return {
-    ...lagwise,
-    /** Unless `patient`, the dead worker's leases are ended for it, which otherwise takes 15 s. */
-    async crash({ patient = false, meanwhile = async () => {} } = {}) {
-      await worker.kill()
-      await meanwhile()
-      if (!patient) await lagwise.store.db.lease.updateMany({ data: { expiresAtMs: 0 } })
-      worker = startWorkerProcess(lagwise.dataDir)
-    },
-  }
-}
+import { expect, test } from 'vitest'
+import { dlqDriver, kafkaStage, killable, rabbitStage, springRecord, times } from '../../support/dead-letters.ts'
 
 const COUNT = 12_000
 const KILLS = 3

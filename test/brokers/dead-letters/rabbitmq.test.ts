@@ -144,3 +144,17 @@ test('a target that has gone loses nothing', async () => {
   expect(await dlq.run(id)).toMatchObject({ state: 'failed', counts: { succeeded: 0, failed: 3 } })
   await until(async () => (await stage.depth(names.dlq)) === 3)
 })
+
+test('a person can add any queue as a DLQ, dismiss one, and undo either', async () => {
+  const { names, dlq } = await filled('classic', times(1, body))
+  const mark = (name: string, isDlq: boolean) =>
+    lagwise.api('POST /dlq-marks', { source: 'tasks', vhost: stage.vhost, name, isDlq })
+  await expect(mark('nowhere', true)).rejects.toThrow('no queue called nowhere')
+  await stage.channel.assertQueue('rejects')
+  await mark('rejects', true)
+  await dlqDriver(lagwise.api, 'rejects').opens(0)
+  const { id } = await mark(names.dlq, false)
+  await until(async () => !(await dlq.find()))
+  await lagwise.api('DELETE /dlq-marks/{id}', { id })
+  await dlq.opens(1)
+})

@@ -49,7 +49,7 @@ test.each([
   [null, 'Gateway answered HTTP 404', 'permanent'],
   [null, 'Rejected by its consumer (rejected)', 'unknown'],
 ])('%s "%s" looks %s', (exception, message, kind) => {
-  expect(hintFor({ exception, message, topFrame: null }).kind).toBe(kind)
+  expect(hintFor({ exception, message, rootException: null, topFrame: null }).kind).toBe(kind)
 })
 
 test('errors that are all different make a bounded number of causes', () => {

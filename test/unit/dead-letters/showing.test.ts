@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { deflateSync, gzipSync, zstdCompressSync } from 'node:zlib'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
@@ -6,8 +7,9 @@ import { cloudEventOf } from '../../../lib/dead-letters/envelope.ts'
 import { indexHeaders } from '../../../lib/dead-letters/headers.ts'
 import { createMasker } from '../../../lib/dead-letters/mask.ts'
 import { type Message, textHeader } from '../../../lib/dead-letters/message.ts'
-import { openBlock, packMessages } from '../../../lib/dead-letters/packing.ts'
+import { compressBlock, openBlock, packMessages } from '../../../lib/dead-letters/packing.ts'
 import { createSearch, type Terms } from '../../../lib/dead-letters/search.ts'
+import { buildSieve, probesFor } from '../../../lib/dead-letters/sieve.ts'
 
 const masker = createMasker(['customer.iban', 'x-tenant-*'])
 const shown = (text: string | Buffer, limitChars = 1000) =>
@@ -153,4 +155,13 @@ test('stored messages come back byte for byte', async () => {
     expect(messages.map((_, slot) => block.message(slot))).toEqual(messages)
   })
   await fc.assert(property, { seed: 1 })
+})
+
+test('a sieve lets through any text that its chunk holds, and little else', () => {
+  const ids = Array.from({ length: 4000 }, (_, n) => hash('md5', String(n)))
+  const block = Buffer.from(ids.slice(0, 2000).join(' order-'))
+  const sieve = buildSieve(block, compressBlock(block).length)
+  const passes = (text: string) => probesFor([text]).every(({ at, mask }) => sieve[at % sieve.length]! & mask)
+  expect(ids.slice(1, 2000).every((id) => passes(`ORDER-${id.slice(0, 9)}`) && passes(id.slice(20)))).toBe(true)
+  expect(ids.slice(2000).filter(passes).length).toBeLessThan(20)
 })

@@ -1,0 +1,50 @@
+// A Bloom filter of every run of six bytes in a chunk, in any case. Looking for an id in a million dead letters then
+// opens a few chunks in a hundred. Changing any of this needs the stored sieves to be dropped.
+const RUN_BYTES = 6
+const BASE = 0x01000193
+const LEAVING = Array.from({ length: RUN_BYTES }).reduce<number>((power) => Math.imul(power, BASE), 1)
+const FOLD_CASE = 0x20
+const MOST_PROBES = 12
+
+/** 24 well-mixed bits. A sieve takes as many of the low ones as it has room for. */
+function spread(hash: number): number {
+  return Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 8
+}
+
+/** The hash of the run that ends at `at`, from that of the run before. */
+function roll(hash: number, bytes: Uint8Array, at: number): number {
+  const leaving = at >= RUN_BYTES ? Math.imul((bytes[at - RUN_BYTES] as number) | FOLD_CASE, LEAVING) : 0
+  return (Math.imul(hash, BASE) + ((bytes[at] as number) | FOLD_CASE) - leaving) | 0
+}
+
+/** What a chunk compresses to tells how many different runs it has. This size leaves about half the bits clear. */
+export function buildSieve(bytes: Uint8Array, compressedBytes: number): Uint8Array {
+  const sieve = new Uint8Array(2 ** Math.min(21, Math.max(6, Math.ceil(Math.log2(compressedBytes / 6)))))
+  const last = sieve.length - 1
+  for (let at = 0, hash = 0; at < bytes.length; at++) {
+    hash = roll(hash, bytes, at)
+    const bit = spread(hash)
+    const byte = (bit >>> 3) & last
+    sieve[byte] = (sieve[byte] as number) | (1 << (bit & 7))
+  }
+  return sieve
+}
+
+/** A bit that is set in the sieve of any chunk that holds some text: in the byte at `at`, modulo the sieve's length. */
+export interface Probe {
+  at: number
+  mask: number
+}
+
+/** The end of an id tells more than its start, so that is what is probed. Text under six bytes gives none. */
+export function probesFor(texts: string[]): Probe[] {
+  return texts.flatMap((text) => {
+    const bytes = Buffer.from(text)
+    const probes: Probe[] = []
+    for (let at = 0, hash = 0; at < bytes.length; at++) {
+      hash = roll(hash, bytes, at)
+      if (at >= RUN_BYTES - 1) probes.push({ at: spread(hash) >>> 3, mask: 1 << (spread(hash) & 7) })
+    }
+    return probes.slice(-MOST_PROBES)
+  })
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod'
+import { dlqInWords } from '../../access/audit-entries.ts'
+import { may } from '../../access/grants.ts'
+import { admits } from '../../config/source.ts'
+import type { DlqAddress } from '../../dead-letters/message.ts'
+import { nameOf } from '../../dead-letters/policy.ts'
+import { UserError } from '../../errors.ts'
+import { dlqId } from '../../ids.ts'
+import { type DlqMark, deleteMark, readMarks, writeMark } from '../../store/dlqs-marks.ts'
+import { readActiveJobs } from '../../store/jobs.ts'
+import { requireDeclared } from '../declare.ts'
+import { pageOf, paginate, paging } from '../page.ts'
+import { defineService } from '../service.ts'
+import { id } from './input.ts'
+import { askBroker } from './place.ts'
+
+const markView = z.object({
+  id: z.string().describe("The DLQ's"),
+  source: z.string(),
+  name: z.string(),
+  vhost: z.string().optional(),
+  isDlq: z.boolean().describe('True for one that was added, false for one that was dismissed'),
+})
+
+function present({ dlqId: markId, source, address, isDlq }: DlqMark): z.infer<typeof markView> {
+  return { id: markId, source, name: nameOf(address), vhost: 'vhost' in address ? address.vhost : undefined, isDlq }
+}
+
+export const listDlqMarks = defineService({
+  summary: 'The DLQs that people have added or dismissed',
+  role: 'viewer',
+  input: z.object(paging),
+  output: pageOf(markView),
+  run: async ({ store }, input) => paginate(await readMarks(store.db), input, present),
+})
+
+export const markDlq = defineService({
+  summary: 'Say that a topic or queue is a DLQ, or that it is not. It shows from the next poll',
+  role: 'operator',
+  input: z.strictObject({
+    source: z.string(),
+    name: z.string().trim().min(1).max(255),
+    vhost: z.string().max(255).optional().describe('On RabbitMQ. `/` by default'),
+    isDlq: z.boolean(),
+  }),
+  output: markView,
+  async run(context, { name, vhost = '/', isDlq, ...input }) {
+    const source = await requireDeclared(context.store, 'source', input.source)
+    const address: DlqAddress = source.kafka ? { topic: name } : { vhost, queue: name }
+    const mark = { dlqId: dlqId(source.name, address), source: source.name, address, isDlq }
+    if (isDlq) {
+      // A DLQ's messages can be read and discarded, so this would open any topic or queue to whoever may do it.
+      if (!may(context.actor.grants, 'admin', { source: source.name, ...address }))
+        throw new UserError('forbidden', 'Adding a DLQ needs the admin role.')
+      if (!admits(source, address))
+        throw new UserError('invalid', `The source's include and exclude leave ${name} out.`)
+      const target = 'topic' in address ? { ...address, partition: null } : address
+      const { exists } = await askBroker(context, { source }, (access, signal) => access.describeTarget(target, signal))
+      if (!exists)
+        throw new UserError('not-found', `${source.name} has no ${source.kafka ? 'topic' : 'queue'} called ${name}.`)
+    } else if ((await readActiveJobs(context.store.db, mark.dlqId)).length > 0) {
+      throw new UserError('conflict', 'A job is at work on this DLQ. Let it finish, or cancel it, first.')
+    }
+    const action = isDlq ? 'dlq.add' : 'dlq.dismiss'
+    await context.change({ action, subject: dlqInWords(source.name, address), detail: { dlqId: mark.dlqId } }, (tx) =>
+      writeMark(tx, mark),
+    )
+    return present(mark)
+  },
+})
+
+export const unmarkDlq = defineService({
+  summary: 'Undo the adding or dismissing of a DLQ',
+  role: 'operator',
+  input: z.object({ id }),
+  output: z.object({ id: z.string() }),
+  async run(context, input) {
+    const mark = (await readMarks(context.store.db)).find((each) => each.dlqId === input.id)
+    if (!mark) throw new UserError('not-found', 'Nobody has added or dismissed this DLQ.')
+    const entry = {
+      action: 'dlq.unmark',
+      subject: dlqInWords(mark.source, mark.address),
+      detail: { dlqId: mark.dlqId },
+    }
+    await context.change(entry, (tx) => deleteMark(tx, mark.dlqId))
+    return input
+  },
+})

@@ -1,0 +1,93 @@
+import { expect, test } from 'vitest'
+import { freePort } from '../../../dev/brokers/ports.ts'
+import type { Header } from '../../../lib/dead-letters/message.ts'
+import { createDecoder } from '../../../lib/services/dlqs/registry.ts'
+import { startRegistry } from '../../support/schema-registry.ts'
+
+const record = (name: string, fields: Record<string, unknown>) =>
+  JSON.stringify({
+    type: 'record',
+    name,
+    fields: Object.entries(fields).map(([field, type]) => ({ name: field, type })),
+  })
+const GUID = '00112233-4455-6677-8899-aabbccddeeff'
+const PROTO = `syntax = "proto3"; package shop; import "money.proto"; import "google/protobuf/timestamp.proto";
+  message First { string note = 1; }
+  enum Unused { NONE = 0; }
+  message Second { message Inner { int64 order_id = 1; Money price = 2; google.protobuf.Timestamp at = 3; } }`
+
+const REPLIES = {
+  'schemas/ids/1': {
+    schema: record('Order', {
+      id: { type: 'long', logicalType: 'timestamp-nanos' },
+      price: 'Money',
+      note: ['null', 'bytes'],
+    }),
+    references: [{ name: 'Money', subject: 'shop/money', version: 2 }],
+  },
+  'subjects/shop%2Fmoney/versions/2': { schema: record('Money', { cents: 'int' }) },
+  'schemas/ids/2': {
+    schemaType: 'PROTOBUF',
+    schema: PROTO,
+    references: [{ name: 'money.proto', subject: 'money', version: 1 }],
+  },
+  'subjects/money/versions/1': {
+    schemaType: 'PROTOBUF',
+    schema: 'syntax = "proto3"; package shop; message Money { int32 cents = 1; }',
+  },
+  'schemas/ids/3': { schemaType: 'JSON', schema: '{}' },
+  'schemas/ids/4': { schema: '{"type":"array","items":"double"}' },
+  [`schemas/guids/${GUID}`]: { schema: '"string"' },
+}
+
+const hex = (text: string) => Buffer.from(text.replace(/[ -]/g, ''), 'hex')
+const message = (body: string, headers: Header[] = []) => ({ key: null, body: hex(body), headers, timestampMs: null })
+
+test.each([
+  [
+    'Avro with a reference',
+    '00 00000001 8280808080808020 d00f 02 0201',
+    '{"id":9007199254740993,"price":{"cents":1000},"note":"AQ=="}',
+  ],
+  ['the first Protobuf message', '00 00000002 00 0a026869', '{"note":"hi"}'],
+  [
+    'a nested Protobuf message',
+    '00 00000002 040200 088180808080808010 12020805 1a020801',
+    '{"order_id":"9007199254740993","price":{"cents":5},"at":{"seconds":"1"}}',
+  ],
+  ['JSON Schema', '00 00000003 7b7d', '{}'],
+  ['a GUID', `01 ${GUID} 046869`, '"hi"'],
+])('%s is decoded with every digit', async (_, body, json) => {
+  const decoded = await createDecoder(await startRegistry(REPLIES))(message(body))
+  expect([decoded.bodyNote, String(decoded.message.body)]).toEqual([expect.stringContaining('Decoded from'), json])
+})
+
+test('a schema id may be in a header', async () => {
+  const headers = [{ name: Buffer.from('__value_schema_id'), type: 'bytes', value: hex(`01 ${GUID}`) }]
+  expect(String((await createDecoder(await startRegistry(REPLIES))(message('046869', headers))).message.body)).toBe(
+    '"hi"',
+  )
+})
+
+test.each([
+  ['00 00000001 02', 'Not valid Avro for schema 1: it ends too soon'],
+  ['00 00000004 8080808080808001', 'Not valid Avro for schema 4: it claims more than it holds'],
+  ['00 00000004 00 00', 'Not valid Avro for schema 4: bytes are left over'],
+  ['00 00000002 0212', 'Not valid Protobuf for schema 2: it names a message that the schema does not have'],
+  ['00 00000009 00', 'Not decoded with schema 9: the registry does not have it'],
+])('%s stays as it is, and says why', async (body, bodyNote) => {
+  expect(await createDecoder(await startRegistry(REPLIES))(message(body))).toEqual({
+    message: message(body),
+    keyNote: null,
+    bodyNote,
+  })
+})
+
+test('a registry that refuses or is away leaves the bytes', async () => {
+  const refusing = { ...(await startRegistry(REPLIES)), password: 'wrong' }
+  const away = { url: `http://127.0.0.1:${await freePort()}` }
+  const notes = await Promise.all(
+    [refusing, away].map(async (registry) => (await createDecoder(registry)(message('00 00000003 7b7d'))).bodyNote),
+  )
+  expect(notes).toEqual([expect.stringContaining('answered 401'), expect.stringContaining('could not be reached')])
+})
