@@ -49,7 +49,7 @@ export async function withPass<Result>(
     const intake = await openIntake(await session.connect(vhost), queue.definition)
 
     async function walk(mode: 'in-place' | 'rotation', visitor: Visitor): Promise<WalkEnd> {
-      const common = { queue, plan, intake, visitor, allowance }
+      const common = { queue, plan, intake, visitor, signal, allowance }
       if (mode === 'in-place') return walkInPlace(common)
       return walkByRotation(common, { outlet: await session.outletTo(vhost, name), publisher: session.publisher })
     }

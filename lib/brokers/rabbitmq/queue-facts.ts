@@ -20,11 +20,19 @@ export async function fetchQueueFacts(
   name: string,
   signal: AbortSignal,
 ): Promise<QueueFacts | null> {
-  const [collected, live, policies] = await Promise.all([
-    fetchRow(api, vhost, name, {}, signal),
-    orNull(fetchRow(api, vhost, name, { disable_stats: 'true', enable_queue_totals: 'true' }, signal)),
+  const [listed, policies] = await Promise.all([
+    // Only the list shows that a queue is down. With these columns it gathers no statistics, and is cheap.
+    api.find<QueueRow[]>(['queues', vhost], { columns: 'vhost,name,type,state' }, signal),
     fetchPolicies(api, signal),
   ])
+  const entry = listed?.find((row) => row.name === name)
+  if (!entry) return null
+  const [collected, live] = outage(entry)
+    ? [entry, null]
+    : await Promise.all([
+        fetchRow(api, vhost, name, {}, signal),
+        orNull(fetchRow(api, vhost, name, { disable_stats: 'true', enable_queue_totals: 'true' }, signal)),
+      ])
   if (!collected) return null
   const row = { ...collected, ...live }
   // A limit is believed if either the policies or the collected figures, which lag by seconds, show it.

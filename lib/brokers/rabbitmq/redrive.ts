@@ -7,10 +7,11 @@ import { tooDeep } from './reading-plan.ts'
 import type { Cluster } from './session.ts'
 import { queueAddress } from './survey.ts'
 import { type Sending, sender } from './targets.ts'
-import { MAX_BATCH, STARVED, type Visitor, type WalkEnd } from './walk.ts'
+import { type Acted, STARVED, type Visitor, type WalkEnd } from './walk.ts'
 
 /** The time that the broker gets to put back what a crashed pass held, before anything is called missing. */
 const SECOND_LOOK_MS = 1000
+const OUTCOMES_PER_WRITE = 5000
 
 /** The ids of the letters still to be found, by ref. A selection is a count of each content, never a position. */
 type Selection = Map<string, number[]>
@@ -59,8 +60,7 @@ function mover(selection: Selection, redrive: Redrive, pass: Pass): Visitor {
   const dlq = pass.queue.definition
   const send = sender(pass.session)
   let wanted = selection.values().reduce((sum, ids) => sum + ids.length, 0)
-  const claimedIds = new Map<Taken, number>()
-  let outcomes: Outcome[] = []
+  const claimedIds = new WeakMap<Taken, number>()
 
   /** With neither, the letter has been archived and simply leaves. */
   function moveOf({ letter }: Taken, id: number): { sending?: Sending; failure?: string } {
@@ -83,19 +83,26 @@ function mover(selection: Selection, redrive: Redrive, pass: Pass): Visitor {
       wanted--
       return true
     },
-    async act(): Promise<Taken[]> {
-      const moves = [...claimedIds].map(([taken, id]) => ({ taken, id, ...moveOf(taken, id) }))
-      claimedIds.clear()
+    async act(claimed: Taken[]): Promise<Acted> {
+      const moves = claimed.map((taken) => {
+        const id = claimedIds.get(taken) as number
+        return { taken, id, ...moveOf(taken, id) }
+      })
       const failures = await send(moves.flatMap(({ sending }) => sending ?? []))
       for (const move of moves) if (move.sending) move.failure = failures.get(move.sending) ?? undefined
       const leaving = moves.filter(({ failure }) => failure === undefined)
-      if (leaving.length > 0) await redrive.record(leaving.map(({ id }) => ({ id, result: 'confirmed' })))
-      outcomes = moves.map(({ id, failure }) =>
-        failure === undefined ? { id, result: 'sent' } : { id, result: 'failed', reason: failure },
+      const outcomes = moves.map(
+        ({ id, failure }): Outcome =>
+          failure === undefined ? { id, result: 'sent' } : { id, result: 'failed', reason: failure },
       )
-      return leaving.map(({ taken }) => taken)
+      return {
+        leaving: leaving.map(({ taken }) => taken),
+        async beforeAck(): Promise<void> {
+          if (leaving.length > 0) await redrive.record(leaving.map(({ id }) => ({ id, result: 'confirmed' })))
+        },
+        afterAck: (): Promise<void> => redrive.record(outcomes),
+      }
     },
-    settled: (): Promise<void> => redrive.record(outcomes),
     restart(): void {},
   }
 }
@@ -108,8 +115,8 @@ function whyUnreached(end: WalkEnd, { plan }: Pass): string | null {
 
 async function recordUnfound(selection: Selection, redrive: Redrive, reason: string | null): Promise<void> {
   const ids = [...selection.values()].flat()
-  for (let start = 0; start < ids.length; start += MAX_BATCH) {
-    const page = ids.slice(start, start + MAX_BATCH)
+  for (let start = 0; start < ids.length; start += OUTCOMES_PER_WRITE) {
+    const page = ids.slice(start, start + OUTCOMES_PER_WRITE)
     await redrive.record(page.map((id) => (reason ? { id, result: 'failed', reason } : { id, result: 'missing' })))
   }
 }

@@ -4,7 +4,7 @@ import type { Taken } from './letter.ts'
 import { withPass } from './pass.ts'
 import { tooDeep } from './reading-plan.ts'
 import type { Cluster } from './session.ts'
-import { STARVED, type Visitor } from './walk.ts'
+import { type Acted, STARVED, type Visitor } from './walk.ts'
 
 export function scanQueue(cluster: Cluster, dlq: DlqAddress, scan: Scan): Promise<ScanEnd> {
   return withPass(cluster, dlq, scan, async ({ plan, intake, walk }) => {
@@ -30,13 +30,15 @@ function copier(scan: Scan, remembers: boolean): Visitor {
       kept.set(ref, seen)
       return true
     },
-    act: async (): Promise<Taken[]> => [],
-    // Only now, so that a slow or failing store finds a rotated batch already safe.
-    settled: (claimed: Taken[]): Promise<void> =>
-      scan.keep(
-        claimed.map((taken) => taken.letter),
-        null,
-      ),
+    async act(claimed: Taken[]): Promise<Acted> {
+      const letters = claimed.map((taken) => taken.letter)
+      // Kept last, so that a slow or failing store finds a rotated batch already safe.
+      return {
+        leaving: [],
+        beforeAck: async (): Promise<void> => {},
+        afterAck: (): Promise<void> => scan.keep(letters, null),
+      }
+    },
     restart: (): void => seenThisLap.clear(),
   }
 }

@@ -30,6 +30,8 @@ interface OpenRoute {
   failure: string | null
   facts: QueueFacts
   outlet: Outlet
+  /** A queue with a limit gets one batch at a time, so that its room can be counted. */
+  free: Promise<void>
 }
 
 /** For each message, null once its queue has it, or else why it has not. */
@@ -51,31 +53,41 @@ export function sendMessages(
 export function sender(session: Session): Send {
   const { api, signal } = session
   const routes = new Map<string, Route>()
+  let opened = Promise.resolve()
 
   async function openRoute({ vhost, queue }: Sending): Promise<Route> {
     try {
       const facts = await fetchQueueFacts(api, vhost, queue, signal)
       if (!facts) return { failure: `There is no queue ${queue} in the vhost ${vhost}.` }
       if (facts.outage) return { failure: `The queue ${queue} cannot take messages. ${facts.outage}` }
-      return { failure: null, facts, outlet: await session.outletTo(vhost, queue) }
+      return { failure: null, facts, free: Promise.resolve(), outlet: await session.outletTo(vhost, queue) }
     } catch (error) {
       if (error instanceof BrokerError && error.problem.code === 'permission') return { failure: error.message }
       return { failure: refusalIn(error) }
     }
   }
 
+  async function openRoutes(groups: Map<string, Sending[]>): Promise<void> {
+    for (const [key, [first]] of groups) if (first && !routes.has(key)) routes.set(key, await openRoute(first))
+  }
+
   return async (sendings: Sending[]): Promise<Map<Sending, string | null>> => {
+    const groups = Map.groupBy(sendings, ({ vhost, queue }) => keyOf(vhost, queue))
+    // Calls may overlap, and a later one must not get ahead.
+    opened = opened.then(() => openRoutes(groups))
+    await opened
     const results = new Map<Sending, string | null>()
-    const sends: (() => Promise<void>)[] = []
-    for (const [key, group] of Map.groupBy(sendings, ({ vhost, queue }) => keyOf(vhost, queue))) {
-      const route = routes.get(key) ?? (await openRoute(group[0] as Sending))
-      routes.set(key, route)
-      sends.push(async () => {
-        if ('outlet' in route) await sendAlong(route, group, session, results)
-        for (const sending of group) if (!results.has(sending)) results.set(sending, route.failure)
-      })
+
+    async function sendGroup(route: Route, group: Sending[]): Promise<void> {
+      if ('outlet' in route) {
+        const sent = route.free.then(() => sendAlong(route, group, session, results))
+        if (roomIn(route.facts.definition, 0, 1) < Infinity) route.free = sent
+        await sent
+      }
+      for (const sending of group) if (!results.has(sending)) results.set(sending, route.failure)
     }
-    await Promise.all(sends.map((send) => send()))
+
+    await Promise.all([...groups].map(([key, group]) => sendGroup(routes.get(key) as Route, group)))
     return results
   }
 }

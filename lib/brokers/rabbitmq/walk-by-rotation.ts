@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto'
 import { refusal } from './amqp.ts'
+import { type Batches, MAX_BATCH, withBatches } from './batches.ts'
 import { roomIn } from './definition.ts'
 import { rawMessage, stamped, type Taken, takenFrom } from './letter.ts'
 import type { Outlet } from './outlet.ts'
 import { ASSUMED_MESSAGE_BYTES, STAMP_BYTES } from './reading-plan.ts'
-import { MAX_BATCH, nextTakeSize, type Walk, type WalkEnd } from './walk.ts'
+import { nextTakeSize, type Walk, type WalkEnd } from './walk.ts'
 
-/** An allowance that passing over messages has not used is good for this long, after which a pause must be heard. */
-const ALLOWANCE_FRESH_MS = 500
 /** A turn left part-way leaves the queue's two parts swapped. One with no more than this to go is finished first. */
 const MAX_FINISH = 50_000
 
@@ -23,45 +22,57 @@ export interface Tail {
  */
 export async function walkByRotation(walk: Walk, tail: Tail): Promise<WalkEnd> {
   const { intake, visitor, queue } = walk
-  let ready = await intake.ready()
-  const turn = newTurn(ready)
+  const turn = newTurn(await intake.ready())
+  const messageBytes = (queue.averageBytes ?? ASSUMED_MESSAGE_BYTES) + STAMP_BYTES
   let takeSize = 1
   let rotatedAny = false
+  let emptied = false
+  const goesOn = (): boolean => !emptied && !turn.end()
 
-  async function step(most: number, claiming: boolean): Promise<number> {
-    const room = roomIn(queue.definition, ready, (queue.averageBytes ?? ASSUMED_MESSAGE_BYTES) + STAMP_BYTES)
-    if (room < 1) throw refusal('The DLQ has reached its length limit, where a republished message could push one out.')
-    const deliveries = await intake.take(Math.min(most, takeSize, ready, room, turn.toTake()))
+  /** How many can be taken now. What is in flight is on its way back to the tail, and needs room there. */
+  async function available(batches: Batches): Promise<number> {
+    const inFlight = intake.held
+    const ready = await intake.ready()
+    const count = Math.min(ready, roomIn(queue.definition, ready + inFlight, messageBytes))
+    if (count > 0 || inFlight > 0) return count || batches.finished().then(() => available(batches))
+    if (ready > 0)
+      throw refusal('The DLQ has reached its length limit, where a republished message could push one out.')
+    emptied = true
+    return 0
+  }
+
+  async function step(batches: Batches, most: number, claiming: boolean): Promise<number> {
+    const deliveries = await intake.take(Math.min(most, takeSize, turn.toTake(), await available(batches)))
     takeSize = nextTakeSize(takeSize, deliveries, MAX_BATCH)
     const taken = deliveries.map((delivery) => takenFrom(delivery, queue.definition.type))
     const claimed = taken.filter((each) => turn.isFresh(each) && claiming && visitor.claim(each))
-    let leaving = new Set<Taken>()
-    try {
-      if (claimed.length > 0) leaving = new Set(await visitor.act(claimed))
-    } finally {
-      rotatedAny ||= leaving.size < taken.length
-      await settle(walk, tail, turn.id, taken, leaving)
-    }
-    // The round trip also sees the ack on its way before anything is recorded as done.
-    ready = await intake.ready()
-    if (claimed.length > 0) await visitor.settled(claimed)
+    batches.start(claimed, (leaving) => {
+      rotatedAny ||= leaving.length < taken.length
+      return settle(walk, tail, turn.id, taken, new Set(leaving))
+    })
     return claimed.length
   }
 
-  let allowed = 0
-  let askedMs = -Infinity
+  async function spend(batches: Batches, allowed: number): Promise<void> {
+    let left = allowed
+    // Any message that is taken may be one that is wanted, and none is held over for the next allowance.
+    do left -= await step(batches, left < visitor.wanted ? left : MAX_BATCH, true)
+    while (left > 0 && visitor.wanted > 0 && goesOn() && (await batches.mayStart()))
+  }
+
+  async function passOver(batches: Batches): Promise<void> {
+    do await step(batches, MAX_BATCH, false)
+    while (goesOn() && (await batches.mayStart()))
+  }
+
   let stopped = false
-  while (ready > 0 && !turn.end() && visitor.wanted > 0 && !stopped) {
-    if (performance.now() - askedMs > ALLOWANCE_FRESH_MS) {
-      allowed = await walk.allowance()
-      askedMs = performance.now()
-      ready = await intake.ready()
-    }
+  while (goesOn() && visitor.wanted > 0 && !stopped) {
+    const allowed = await walk.allowance()
     stopped = allowed < 1
-    if (!stopped && (await step(allowed < visitor.wanted ? allowed : MAX_BATCH, true)) > 0) askedMs = -Infinity
+    if (!stopped) await withBatches(walk, (batches) => spend(batches, allowed))
   }
   const end = stopped ? 'stopped' : (turn.end() ?? 'complete')
-  if (rotatedAny && turn.toTake() <= MAX_FINISH) while (ready > 0 && !turn.end()) await step(MAX_BATCH, false)
+  if (rotatedAny && turn.toTake() <= MAX_FINISH) while (goesOn()) await withBatches(walk, passOver)
   await intake.release()
   return end
 }
@@ -80,7 +91,6 @@ async function settle(walk: Walk, tail: Tail, passId: string, taken: Taken[], le
   const safe = [...leaving, ...fitting.filter((_, index) => failures[index] === null)]
   walk.intake.ack(safe.map(({ tag }) => tag))
   if (safe.length === taken.length) return
-  await walk.intake.release()
   const reason = failures.find(Boolean) ?? "Its headers are larger than the broker's frame_max."
   throw refusal(`A message could not be republished, and was given back. ${reason}`)
 }

@@ -1,8 +1,9 @@
+import { type Batches, MAX_BATCH, withBatches } from './batches.ts'
 import { settlesWithin } from './intake.ts'
 import { type Delivery, type Taken, takenFrom } from './letter.ts'
-import { MAX_BATCH, nextTakeSize, type Walk, type WalkEnd } from './walk.ts'
+import { nextTakeSize, type Walk, type WalkEnd } from './walk.ts'
 
-const MAX_TAKE = 2000
+const MAX_TAKE = 1000
 /** A rate limit's waits are sat out, since letting go means reading from the head again. A longer one is a pause. */
 const PATIENCE_MS = 10_000
 
@@ -31,9 +32,9 @@ export async function walkInPlace(walk: Walk): Promise<WalkEnd> {
       visitor.restart()
       lap = newLap()
     }
-    const allowed = Math.min(await asked, MAX_BATCH)
+    const allowed = await asked
     if (intake.held === 0) lap.startedMs = performance.now()
-    end = allowed < 1 ? 'stopped' : await step(walk, lap, allowed)
+    end = allowed < 1 ? 'stopped' : await withBatches(walk, (batches) => spend(walk, lap, allowed, batches))
   }
   await intake.release()
   return end ?? 'complete'
@@ -43,25 +44,36 @@ function newLap(): Lap {
   return { ahead: [], takeSize: 1, startedMs: performance.now(), end: null }
 }
 
-/** Reads on until it has something to act on, so that passing over messages costs no allowance. */
-async function step(walk: Walk, lap: Lap, allowed: number): Promise<WalkEnd | null> {
-  const { intake, visitor, queue } = walk
+async function spend(walk: Walk, lap: Lap, allowed: number, batches: Batches): Promise<WalkEnd | null> {
+  const { intake, visitor } = walk
+  let left = allowed
+  do {
+    const claimed = await claimNext(walk, lap, Math.min(left, MAX_BATCH), batches)
+    if (claimed.length === 0) break
+    left -= claimed.length
+    batches.start(claimed, async (leaving) => intake.ack(leaving.map((taken) => taken.tag)))
+  } while (left > 0 && visitor.wanted > 0 && (await batches.mayStart()))
+  return lap.ahead.length === 0 ? lap.end : null
+}
+
+/** Reads on until it has something to act on, so that passing over messages costs no allowance. None at the end. */
+async function claimNext(walk: Walk, lap: Lap, most: number, batches: Batches): Promise<Taken[]> {
+  const { visitor, queue } = walk
   const claimed: Taken[] = []
-  while (claimed.length < allowed && visitor.wanted > 0) {
+  while (claimed.length < most && visitor.wanted > 0) {
     const delivery = lap.ahead.pop()
     if (delivery) {
       const taken = takenFrom(delivery, queue.definition.type)
       if (visitor.claim(taken)) claimed.push(taken)
-    } else if (claimed.length > 0) break
-    else if (lap.end) return lap.end
-    else await takeMore(walk, lap)
+    } else if (claimed.length > 0 || lap.end) break
+    else await takeMore(walk, lap, batches)
   }
-  intake.ack((await visitor.act(claimed)).map((taken) => taken.tag))
-  await visitor.settled(claimed)
-  return lap.ahead.length === 0 ? lap.end : null
+  return claimed
 }
 
-async function takeMore({ intake, plan, queue }: Walk, lap: Lap): Promise<void> {
+async function takeMore({ intake, plan, queue }: Walk, lap: Lap, batches: Batches): Promise<void> {
+  // What is about to be acknowledged makes room.
+  if (intake.held >= plan.holdLimit) await batches.finished()
   const ready = await intake.ready()
   // A quorum queue keeps the order of what one consumer gives back, but not the order between consumers.
   const size = queue.definition.type === 'quorum' ? ready : Math.min(ready, lap.takeSize)

@@ -3,8 +3,6 @@ import type { Taken } from './letter.ts'
 import type { QueueFacts } from './queue-facts.ts'
 import type { ReadingPlan } from './reading-plan.ts'
 
-/** The most that is sent and not yet acknowledged, and so the most that one crash can duplicate. */
-export const MAX_BATCH = 500
 const MAX_TAKE_BYTES = 16 * 1024 * 1024
 
 /** What a scan or a re-drive does with the messages that a walk through the DLQ brings it. */
@@ -13,12 +11,17 @@ export interface Visitor {
   readonly wanted: number
   /** Whether this is one of them. It then counts as found. */
   claim(taken: Taken): boolean
-  /** Acts on what it claimed, and gives those that are now to leave the DLQ. */
-  act(claimed: Taken[]): Promise<Taken[]>
-  /** Called once the DLQ has been told what leaves and what stays. */
-  settled(claimed: Taken[]): Promise<void>
+  /** May be called for the next batch before this one has settled. */
+  act(claimed: Taken[]): Promise<Acted>
   /** The walk goes back to the head, and will bring what stayed again. */
   restart(): void
+}
+
+export interface Acted {
+  /** Those that are now to leave the DLQ. They stay if `beforeAck` fails. */
+  leaving: Taken[]
+  beforeAck(): Promise<void>
+  afterAck(): Promise<void>
 }
 
 export interface Walk {
@@ -26,6 +29,7 @@ export interface Walk {
   plan: ReadingPlan
   intake: Intake
   visitor: Visitor
+  signal: AbortSignal
   allowance(): Promise<number>
 }
 
