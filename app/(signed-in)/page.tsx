@@ -16,9 +16,11 @@ export default async function OverviewPage({
   if (summary.sources.length === 0) redirect('/sources/new')
   const query = await loadQuery(searchParams)
   const fold = foldsByDefault(summary.flows)
-  const [incidents, flows] = await Promise.all([
+  const input = flowsInput(query, fold)
+  const [incidents, flows, tallies] = await Promise.all([
     load('GET /flows', incidentsInput),
-    load('GET /flows', flowsInput(query, fold)),
+    load('GET /flows', input),
+    query.by ? load('GET /flow-tallies', { ...input, by: query.by }) : undefined,
   ])
-  return <Overview incidents={incidents} flows={flows} foldByDefault={fold} />
+  return <Overview incidents={incidents} flows={flows} tallies={tallies} foldByDefault={fold} />
 }

@@ -1,17 +1,18 @@
 'use client'
 
 import { clsx } from 'clsx'
-import { Archive, ChevronDown, ChevronUp } from 'lucide-react'
+import { Archive, ChevronDown, ChevronUp, X } from 'lucide-react'
 import type { SetValues } from 'nuqs'
 import type { ReactNode } from 'react'
-import { SearchInput } from '@/app/components/form.tsx'
+import { Button } from '@/app/components/button.tsx'
+import { SearchInput, Select } from '@/app/components/form.tsx'
 import { SourceSelect } from '@/app/components/source-select.tsx'
 import { FLOW_STATUS, type StatusLook } from '@/app/components/status.tsx'
 import { TONE_TEXT } from '@/app/components/tone.ts'
 import { useSummary } from '@/app/data/summary.ts'
 import { STATUSES } from '@/lib/lag/reading.ts'
 import { formatCount } from '@/lib/lag/words.ts'
-import type { OverviewQuery, overviewQuery } from './query.ts'
+import { FACET_WORDS, type OverviewQuery, overviewQuery } from './query.ts'
 
 const RETIRED: StatusLook = { word: 'Retired', tone: 'neutral', icon: Archive }
 
@@ -28,17 +29,44 @@ export function Filters({
     { status: 'retired' as const, look: RETIRED, count: retiredFlows },
   ].filter(({ status, count }) => count > 0 || status === query.status)
   return (
-    <div className="flex items-center gap-2 border-b p-3 max-md:flex-wrap">
+    <div className="flex items-center gap-2 border-b p-3 max-xl:flex-wrap">
       <SearchInput
         label="Filter flows"
-        className="shrink-0 basis-32 max-md:grow md:basis-52"
+        className="shrink-0 basis-full sm:basis-48 sm:max-xl:grow"
         value={query.q}
         onChange={(event) => setQuery({ q: event.target.value, page: null }, { history: 'replace' })}
       />
       <SourceSelect value={query.source} onChange={(source) => setQuery({ source, page: null })} />
+      <Select
+        aria-label="Group by"
+        className="max-w-36 shrink-0"
+        value={query.by ?? ''}
+        onChange={({ target }) => setQuery({ by: overviewQuery.by.parse(target.value), page: null })}
+      >
+        <option value="">Each flow</option>
+        {Object.entries(FACET_WORDS).map(([facet, word]) => (
+          <option key={facet} value={facet}>
+            By {word}
+          </option>
+        ))}
+      </Select>
+      {(['group', 'owner'] as const).map(
+        (facet) =>
+          query[facet] !== null && (
+            <Button
+              key={facet}
+              icon={X}
+              title="Clear this filter"
+              className="max-w-48"
+              onClick={() => setQuery({ [facet]: null, page: null })}
+            >
+              <span className="truncate">{query[facet] || `No ${FACET_WORDS[facet]}`}</span>
+            </Button>
+          ),
+      )}
       <fieldset
         aria-label="Status"
-        className="-m-1 flex min-w-0 gap-0.5 overflow-x-auto p-1 [scrollbar-width:none] max-md:basis-full md:ml-auto"
+        className="-m-1 flex min-w-0 gap-0.5 overflow-x-auto p-1 [scrollbar-width:none] max-xl:basis-full xl:ml-auto"
       >
         {chips.map(({ status, look, count }) => (
           <button

@@ -2,6 +2,7 @@ import { type inferParserType, parseAsInteger, parseAsString, parseAsStringLiter
 import { pageInput } from '@/app/data/paging.ts'
 import type { RouteInput } from '@/lib/api/published.ts'
 import { STATUSES, type Status } from '@/lib/lag/reading.ts'
+import type { Facet } from '@/lib/services/flows/facets.ts'
 
 export const PAGE_SIZE = 50
 
@@ -11,9 +12,14 @@ const FOLD_ABOVE = 12
 export const INCIDENT_STATUSES: Status[] = ['late', 'failing', 'at-risk']
 const UNFOLDED_STATUSES = STATUSES.filter((status) => status !== 'healthy' && status !== 'idle')
 
+export const FACET_WORDS: Record<Facet, string> = { source: 'source', group: 'consumer group', owner: 'owner' }
+
 export const overviewQuery = {
   q: parseAsString.withDefault(''),
   source: parseAsString,
+  group: parseAsString,
+  owner: parseAsString,
+  by: parseAsStringLiteral(Object.keys(FACET_WORDS) as Facet[]),
   status: parseAsStringLiteral([...STATUSES, 'retired']),
   healthy: parseAsStringLiteral(['show', 'hide']),
   page: parseAsInteger.withDefault(1),
@@ -28,19 +34,21 @@ export function foldsByDefault(counts: Record<Status, number>): boolean {
 }
 
 /** A search or a filter looks through every flow, the healthy ones too. */
-export function isFiltered({ q, source, status }: OverviewQuery): boolean {
-  return Boolean(q.trim() || source || status)
+export function isFiltered({ q, source, group, owner, status }: OverviewQuery): boolean {
+  return Boolean(q.trim() || source || status) || group !== null || owner !== null
 }
 
 export function isFolded(query: OverviewQuery, byDefault: boolean): boolean {
-  return !isFiltered(query) && (query.healthy ? query.healthy === 'hide' : byDefault)
+  return !isFiltered(query) && !query.by && (query.healthy ? query.healthy === 'hide' : byDefault)
 }
 
 export function flowsInput(query: OverviewQuery, foldByDefault: boolean): RouteInput<'GET /flows'> {
-  const { q, source, status, page } = query
+  const { q, source, group, owner, status, page } = query
   return {
     q: q.trim().slice(0, 500) || undefined,
     source: source ?? undefined,
+    group: group ?? undefined,
+    owner: owner ?? undefined,
     retired: status === 'retired' || undefined,
     status: isFolded(query, foldByDefault) ? UNFOLDED_STATUSES : status && status !== 'retired' ? [status] : undefined,
     ...pageInput(page, PAGE_SIZE),
