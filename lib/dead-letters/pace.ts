@@ -46,7 +46,7 @@ const CAREFUL_PER_SECOND = 50
 export function suggestPace(total: number, targets: Reading[]): { canary: number; ratePerSecond: number | null } {
   if (total <= LARGE_JOB) return { canary: 0, ratePerSecond: null }
   const spare = targets.map(({ figures: { capacityPerSecond: capacity, arrivalsPerSecond: arrivals } }) =>
-    capacity.state === 'known' && capacity.high !== null && arrivals.state === 'known'
+    capacity.state === 'known' && capacity.high !== null && capacity.value > 0 && arrivals.state === 'known'
       ? Math.max(1, Math.floor(capacity.value - arrivals.value))
       : CAREFUL_PER_SECOND,
   )

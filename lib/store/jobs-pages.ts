@@ -13,8 +13,15 @@ export const PAGE_SIZE = 2000
 export interface PageLetters {
   version: 1
   ids: number[]
-  partitions: (number | null)[]
-  offsets: (string | null)[]
+  /** `partition:offset ` for each, or nothing on a queue. As one string, it costs a re-drive little to pass over. */
+  positions: string
+}
+
+export function positionsOf({ positions }: PageLetters): { partition: number; offset: string }[] {
+  return [...positions.matchAll(/(\d+):(\d+)/g)].map(([, partition, offset = '']) => ({
+    partition: Number(partition),
+    offset,
+  }))
 }
 
 export interface JobPage {

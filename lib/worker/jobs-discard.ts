@@ -3,7 +3,7 @@ import type { Target } from '../dead-letters/message.ts'
 import { UserError } from '../errors.ts'
 import { walkArchive } from '../store/dead-letters-archive.ts'
 import { type Job, readJobControl } from '../store/jobs.ts'
-import { PAGE_SIZE, recordOutcomes, walkPages } from '../store/jobs-pages.ts'
+import { PAGE_SIZE, positionsOf, recordOutcomes, walkPages } from '../store/jobs-pages.ts'
 import type { Ending } from './jobs.ts'
 import { createGuard } from './jobs-guard.ts'
 import type { Site } from './jobs-site.ts'
@@ -48,6 +48,7 @@ export async function runRestore(site: Site, job: Job): Promise<Ending> {
   const { store, access, address, signal } = site
   if (!access.send) throw new UserError('conflict', 'This kind of source cannot take messages back.')
   for await (const { number, results, letters } of walkPages(store.db, job.id, 0, ['pending'])) {
+    const positions = positionsOf(letters)
     for await (const { places, messages } of walkArchive(store.db, job.order.restores ?? '', number)) {
       if (await isAskedToStop(site, job)) return null
       const due = messages
@@ -55,7 +56,7 @@ export async function runRestore(site: Site, job: Job): Promise<Ending> {
         .filter(({ place }) => isPending(results[place % PAGE_SIZE]))
       if (due.length === 0) continue
       const sendings = due.map(({ message, place }) => {
-        const partition = letters.partitions[place % PAGE_SIZE] ?? null
+        const partition = positions[place % PAGE_SIZE]?.partition ?? null
         const target: Target = 'topic' in address ? { ...address, partition } : address
         // With its old timestamp, retention might delete a record again at once.
         return { target, message: message.amqp ? message : { ...message, timestampMs: null } }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { jobEntry } from '../../access/audit-entries.ts'
 import type { Survey } from '../../brokers/dead-letter-access.ts'
 import { causeTitle } from '../../dead-letters/cause.ts'
@@ -11,14 +10,14 @@ import { UserError } from '../../errors.ts'
 import { readCauses } from '../../store/causes.ts'
 import { positionOf, readChunksOf, readPartitions } from '../../store/dead-letters.ts'
 import { insertArchived } from '../../store/dead-letters-archive.ts'
-import { type DlqCopy, readCopy, updateCopy } from '../../store/dlqs.ts'
-import { createJob, deleteJob, type Job, readActiveJobs, readJob, updateJob } from '../../store/jobs.ts'
+import { updateCopy } from '../../store/dlqs.ts'
+import { createJob, deleteJob, type Job, readJob, updateJob } from '../../store/jobs.ts'
 import { insertPage, PAGE_SIZE, type PageLetters } from '../../store/jobs-pages.ts'
 import type { Context } from '../service.ts'
 import { findLetters, type Hits } from './find.ts'
 import type { Selection } from './input.ts'
 import type { Place } from './place.ts'
-import { queueScan } from './scan.ts'
+import { refreshCopy } from './refresh.ts'
 
 /** What a preview is told of the selection as it is frozen. */
 export interface Frozen {
@@ -41,11 +40,6 @@ export interface Freezing {
   preview(frozen: Frozen): Promise<Preview>
 }
 
-// Inside the time that one call may take.
-const WAIT_FOR_SCAN_MS = 30_000
-/** Up to this depth a DLQ is simply read again. Past it, a copy is trusted while its count agrees with the broker's. */
-const ALWAYS_REREAD = 1000
-const QUEUE_COPY_TRUSTED_MS = 10 * 60_000
 const MOST_IDS_COMPARED = 250_000
 
 /** Makes a job in state `preview` that will act on exactly the dead letters that match now. */
@@ -75,62 +69,6 @@ export async function freezeJob(context: Context, place: Place, freezing: Freezi
     await store.write((tx) => deleteJob(tx, draft.id))
     throw error
   }
-}
-
-function agrees(copy: DlqCopy, { dlq }: Place, { depth }: Survey): boolean {
-  const read = dlq.log?.partitions.map(({ id, start }) =>
-    Math.max(0, Number(BigInt(copy.readTo[id] ?? 0) - BigInt(start))),
-  )
-  return depth === (read ? read.reduce((sum, count) => sum + count, 0) : copy.open)
-}
-
-/** "All" means all that is in the DLQ now, so a copy that may be behind is brought up to date first. */
-async function refreshCopy(context: Context, place: Place, { select, survey, order }: Freezing): Promise<Warning[]> {
-  const { store, nowMs } = context
-  const { copy, dlq, policy } = place
-  if (select.ids) return []
-  const scanned = copy?.scannedAtMs && copy.fingerprint === policy.fingerprint ? copy : null
-  const level = scanned !== null && agrees(scanned, place, survey)
-  const everything = Object.entries(select).every(([name, value]) => name === 'all' || !value)
-  const trusted =
-    level && survey.depth > ALWAYS_REREAD && (dlq.log || nowMs - (scanned.scannedAtMs ?? 0) < QUEUE_COPY_TRUSTED_MS)
-  const busy = (await readActiveJobs(store.db, dlq.id)).some(({ kind }) => kind !== 'scan')
-  const warnings: Warning[] = []
-  if (busy && copy) {
-    warnings.push({
-      code: 'busy',
-      message:
-        'Another job is at work on this DLQ. This one chooses from the last scan, waits its turn, and skips what that one sends.',
-    })
-  } else if (!scanned || (everything ? !trusted : !level && dlq.log)) {
-    await awaitScan(context, await queueScan(context, place, survey, order.allowRotation))
-  } else if (!level) {
-    warnings.push({
-      code: 'stale-copy',
-      message: 'The DLQ has changed since it was scanned. Scan it again to include what has arrived.',
-    })
-  }
-  const partial = (await readCopy(store.db, dlq.id))?.partial
-  return partial
-    ? [...warnings, { code: 'partial-copy', message: `This covers only part of the DLQ. ${partial}` }]
-    : warnings
-}
-
-async function awaitScan({ store, signal }: Context, { id }: Job): Promise<void> {
-  for (const untilMs = Date.now() + WAIT_FOR_SCAN_MS; Date.now() < untilMs; await sleep(50, undefined, { signal })) {
-    const scan = await readJob(store.db, id)
-    if (scan?.state === 'done') return
-    if (scan?.state !== 'queued' && scan?.state !== 'running') {
-      throw new UserError(
-        'conflict',
-        `The DLQ has to be scanned first, and the scan (job ${id}) did not finish. ${scan?.reason ?? ''}`.trim(),
-      )
-    }
-  }
-  throw new UserError(
-    'conflict',
-    `The DLQ has to be scanned first. The scan (job ${id}) is under way: ask again when it is done.`,
-  )
 }
 
 /** By partition and then by offset, which is what keeps each key's order. */
@@ -188,12 +126,11 @@ async function writePages(
       if (duplicate) duplicates++
       if (duplicate && freezing.skipDuplicates) continue
       if (publishedId && publishedIds.size < MOST_IDS_COMPARED) publishedIds.add(publishedId)
-      if (total++ % PAGE_SIZE === 0) pages.push({ version: 1, ids: [], partitions: [], offsets: [] })
+      if (total++ % PAGE_SIZE === 0) pages.push({ version: 1, ids: [], positions: '' })
       const page = pages.at(-1) as PageLetters
       const { partition, offset } = positionOf(chunk, slot)
       page.ids.push(letterId(chunk.id, slot))
-      page.partitions.push(partition)
-      page.offsets.push(offset)
+      if (offset !== null) page.positions += `${partition}:${offset} `
       const facts = factsOf(chunk.entries, slot)
       sharing.set(facts, (sharing.get(facts) ?? 0) + 1)
     }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { RESULT, type Result } from '../../dead-letters/job.ts'
 import { readJobs } from '../../store/jobs.ts'
-import { countResults, PAGE_SIZE, walkPages } from '../../store/jobs-pages.ts'
+import { countResults, PAGE_SIZE, positionsOf, walkPages } from '../../store/jobs-pages.ts'
 import { id } from '../dlqs/input.ts'
 import { requireDlq } from '../dlqs/place.ts'
 import { pageOf, paging } from '../page.ts'
@@ -63,6 +63,7 @@ export const listOutcomes = defineService({
       Math.floor(from / PAGE_SIZE),
       stored,
     )) {
+      const positions = positionsOf(letters)
       const why = new Map(reasons.flatMap(([reason, indexes]) => indexes.map((at) => [at, reason])))
       for (const [at, letter] of letters.ids.entries()) {
         const place = number * PAGE_SIZE + at
@@ -70,8 +71,8 @@ export const listOutcomes = defineService({
         if (items.length === limit) return { items, total, nextCursor: String(place) }
         items.push({
           messageId: String(letter),
-          partition: letters.partitions[at] ?? null,
-          offset: letters.offsets[at] ?? null,
+          partition: positions[at]?.partition ?? null,
+          offset: positions[at]?.offset ?? null,
           result: shownAs(results[at]),
           reason: why.get(at) ?? (results[at] === RESULT.confirmed ? CONFIRMED : null),
         })
