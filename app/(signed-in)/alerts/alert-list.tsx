@@ -158,7 +158,7 @@ interface ActionsProps {
 function Actions({ alert, onSilence, onShow }: ActionsProps): ReactNode {
   const { id, acknowledged, muted, state } = alert
   const toggle = useAction(acknowledged ? 'DELETE /alerts/{id}/acknowledged' : 'PUT /alerts/{id}/acknowledged')
-  const operator = useMay('operator')
+  const operator = useMay('operator', alert.names)
   return (
     <>
       <div className="relative flex gap-2">

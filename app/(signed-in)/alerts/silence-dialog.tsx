@@ -66,7 +66,7 @@ export function SilenceDialog({ alert, onClose }: { alert?: AlertView; onClose()
             <Segmented<number>
               label="What to silence"
               value={scope}
-              options={[...scopes, { label: 'Custom' }].map(({ label }, value) => ({ value, label }))}
+              options={[...scopes, { label: 'Other' }].map(({ label }, value) => ({ value, label }))}
               onChange={setScope}
             />
           </div>
@@ -142,7 +142,9 @@ function Matches({ match }: { match: SilenceMatch }): ReactNode {
       {preview?.items.map((alert) => (
         <p key={alert.id} className="flex gap-2 text-muted">
           <StatusBadge look={alertLook(alert)} plain />
-          <span className="truncate">{alert.title}</span>
+          <span className="truncate">
+            {ALERT_KIND[alert.kind]}: {alert.name}
+          </span>
         </p>
       ))}
       {preview && preview.total > PREVIEWED && <p className="text-faint">and {preview.total - PREVIEWED} more</p>}

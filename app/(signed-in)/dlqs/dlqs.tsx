@@ -25,12 +25,14 @@ import { useMay, useSummary } from '@/app/data/summary.ts'
 import { formatRate } from '@/lib/lag/words.ts'
 import type { DlqView } from '@/lib/services/dlqs/view.ts'
 import { Lookup } from './lookup.tsx'
+import { AddDlq, Marks } from './marks.tsx'
 import { OpenCount } from './open-count.tsx'
 import { dlqsInput, dlqsQuery, PAGE_SIZE } from './query.ts'
 
 const VIEWS = [
   { value: 'dlqs', label: 'DLQs' },
   { value: 'find', label: 'Find a message' },
+  { value: 'marks', label: 'Overruled' },
 ] as const
 
 export function Dlqs({ seed }: { seed: Seed<'GET /dlqs'> }): ReactNode {
@@ -44,13 +46,14 @@ export function Dlqs({ seed }: { seed: Seed<'GET /dlqs'> }): ReactNode {
       <PageHeader
         title="Dead letters"
         description="Where messages land when their consumers give up. Open a DLQ to see why, and send them back."
+        actions={<AddDlq />}
       />
       <Card flush>
         <div className="flex flex-wrap gap-2 border-b p-3">
           {useMay('operator') && (
             <Segmented label="View" value={query.view} options={VIEWS} onChange={(view) => setQuery({ view })} />
           )}
-          {query.view === 'find' ? (
+          {query.view === 'find' && (
             <SearchInput
               autoFocus
               label="An id, or any text"
@@ -58,7 +61,8 @@ export function Dlqs({ seed }: { seed: Seed<'GET /dlqs'> }): ReactNode {
               value={query.find}
               onChange={(event) => setQuery({ find: event.target.value }, { history: 'replace' })}
             />
-          ) : (
+          )}
+          {query.view === 'dlqs' && (
             <div className="flex min-w-0 grow basis-64 gap-2 md:justify-end">
               <SearchInput
                 label="Filter DLQs"
@@ -70,9 +74,9 @@ export function Dlqs({ seed }: { seed: Seed<'GET /dlqs'> }): ReactNode {
             </div>
           )}
         </div>
-        {query.view === 'find' ? (
-          <Lookup text={query.find} />
-        ) : (
+        {query.view === 'find' && <Lookup text={query.find} />}
+        {query.view === 'marks' && <Marks />}
+        {query.view === 'dlqs' && (
           <>
             {rows.length > 0 && (
               <Table label="DLQs" head={HEAD} {...holdProps}>

@@ -5,7 +5,7 @@ import type { RouteInput } from '@/lib/api/published.ts'
 export const PAGE_SIZE = 50
 
 export const dlqsQuery = {
-  view: parseAsStringLiteral(['dlqs', 'find']).withDefault('dlqs'),
+  view: parseAsStringLiteral(['dlqs', 'find', 'marks']).withDefault('dlqs'),
   find: parseAsString.withDefault(''),
   q: parseAsString.withDefault(''),
   source: parseAsString,

@@ -83,7 +83,7 @@ export function JobProgress({ job, children }: { job: JobView; children?: ReactN
       </div>
       <div className="flex flex-wrap justify-between gap-x-4 tabular-nums">
         <p>{jobTally(job)}</p>
-        {state === 'running' && ratePerSecond && (
+        {state === 'running' && ratePerSecond && !reason && (
           <p className="text-faint">
             {formatSeconds(Math.ceil((counts.total - settled) / ratePerSecond))} left at {formatRate(ratePerSecond)}
           </p>

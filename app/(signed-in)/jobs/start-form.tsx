@@ -50,7 +50,7 @@ export function StartForm({ job, disabled, cancelLabel = 'Cancel', onCancel, onS
             label="Messages a second"
             hint={
               Number(rate) > 0
-                ? `Takes about ${formatSeconds(Math.ceil(remaining / Number(rate)))}. Empty is full speed.`
+                ? `About ${formatSeconds(Math.ceil(remaining / Number(rate)))} of sending. Empty is full speed.`
                 : 'As fast as the broker takes them.'
             }
           >
@@ -63,7 +63,7 @@ export function StartForm({ job, disabled, cancelLabel = 'Cancel', onCancel, onS
             />
           </Field>
           <div className="grid grid-cols-2 gap-3">
-            <Field name="canary" label="Canary" hint="These go first.">
+            <Field name="canary" label="Canary" hint="How many go first.">
               <Input
                 type="number"
                 min={0}
@@ -72,7 +72,7 @@ export function StartForm({ job, disabled, cancelLabel = 'Cancel', onCancel, onS
                 onChange={(event) => setCanary(event.target.value)}
               />
             </Field>
-            <Field name="watchSeconds" label="Watch it for" hint="Seconds, before the rest.">
+            <Field name="watchSeconds" label="Watch it for" hint="In seconds.">
               <Input type="number" min={1} placeholder="10" disabled={!Number(canary)} />
             </Field>
           </div>

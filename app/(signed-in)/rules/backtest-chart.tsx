@@ -33,7 +33,7 @@ export function BacktestChart({ replayed, slaSeconds, onZoom }: BacktestChartPro
     <div className="relative">
       <p className="absolute top-0.5 right-0 flex items-center gap-1.5 text-muted text-xs">
         <span className="size-3 rounded-xs bg-(--series-2)/30" /> Paging
-        <span className="ml-2 size-3 rounded-xs bg-critical/40" /> Past the SLA
+        <span className="ml-2 size-3 rounded-xs bg-critical/30" /> Past the SLA
       </p>
       <TimeChart
         title="Waiting"
@@ -63,8 +63,9 @@ export function BacktestChart({ replayed, slaSeconds, onZoom }: BacktestChartPro
             key={breach.from}
             {...band(breach)}
             y1={slaSeconds}
+            y2={ticks.at(-1)}
             fill="var(--critical)"
-            fillOpacity={0.25}
+            fillOpacity={0.16}
           />
         ))}
         <ReferenceLine

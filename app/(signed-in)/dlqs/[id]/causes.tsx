@@ -81,8 +81,9 @@ function Cause({
   onChoose,
   onRedrive,
 }: { cause: CauseView; span: TimeSpan; chosen: boolean } & Pick<CausesProps, 'onChoose' | 'onRedrive'>): ReactNode {
-  const { id, exception, message, topFrame, count, hint, firstSeenAt, lastSeenAt } = cause
-  const title = exception ? shortException(exception) : message
+  const { id, exception, rootException, message, topFrame, count, hint, firstSeenAt, lastSeenAt } = cause
+  const chain = [exception, rootException].flatMap((name) => (name ? shortException(name) : []))
+  const title = chain.join(' ← ') || message
   const look = HINTS[hint.kind]
   return (
     <li

@@ -7,7 +7,9 @@ import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
 import { Checkbox } from '@/app/components/form.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
 import { useMay } from '@/app/data/summary.ts'
+import type { DlqView } from '@/lib/services/dlqs/view.ts'
 import type { Selection } from './query.ts'
+import { namesOf } from './use-dlq.ts'
 
 const FORMATS = [
   { value: 'jsonl', label: 'JSON Lines', about: 'Keys, bodies and headers in full, for a script.' },
@@ -15,24 +17,24 @@ const FORMATS = [
 ] as const
 
 interface ExportProps {
-  dlqId: string
+  dlq: DlqView
   filters: Selection
   closed: boolean
   /** What the list says it holds. */
   found: string
 }
 
-export function ExportButton({ dlqId, filters, closed, found }: ExportProps): ReactNode {
+export function ExportButton({ dlq, filters, closed, found }: ExportProps): ReactNode {
   const [open, setOpen] = useState(false)
   const [format, setFormat] = useState<(typeof FORMATS)[number]['value']>('jsonl')
   const [unmask, setUnmask] = useState(false)
-  const mayUnmask = useMay('unmask')
+  const mayUnmask = useMay('unmask', namesOf(dlq))
 
   function download(): void {
     const asked = Object.entries({ ...filters, format, unmask, state: closed ? 'any' : 'open' })
     // The browser streams a link to disk. A fetch would hold the whole DLQ in memory first.
     const link = document.createElement('a')
-    link.href = `/api/v1/dlqs/${dlqId}/export?${new URLSearchParams(asked.map(([name, value]) => [name, String(value)]))}`
+    link.href = `/api/v1/dlqs/${dlq.id}/export?${new URLSearchParams(asked.map(([name, value]) => [name, String(value)]))}`
     link.download = ''
     link.click()
     close()

@@ -9,9 +9,6 @@ import { formatRate } from '@/lib/lag/words.ts'
 import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
 import { OpenCount } from '../open-count.tsx'
 
-/** Each refresh of the DLQ itself puts a question to the broker. */
-export const DLQ_REFRESH_MS = 10_000
-
 export function DlqHeader({ dlq, children }: { dlq: DlqDetailView; children?: ReactNode }): ReactNode {
   return (
     <PageHeader

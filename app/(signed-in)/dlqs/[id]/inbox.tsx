@@ -16,7 +16,8 @@ import { SubjectAlerts } from '../../alerts/subject-alerts.tsx'
 import { isActive, jobRefreshMs } from '../../jobs/looks.ts'
 import { Causes } from './causes.tsx'
 import { DiscardDialog } from './discard-dialog.tsx'
-import { DLQ_REFRESH_MS, DlqHeader } from './header.tsx'
+import { DismissButton } from './dismiss.tsx'
+import { DlqHeader } from './header.tsx'
 import { FirstInspection, InspectAgain } from './inspect.tsx'
 import { CurrentJobs, JobHistory } from './jobs.tsx'
 import { MessagePanel } from './message.tsx'
@@ -24,6 +25,7 @@ import { Messages } from './messages.tsx'
 import type { JobDialogProps } from './preview-dialog.tsx'
 import { filtersOf, type Intent, inboxQuery, messagesInput, type Selection, searchOf } from './query.ts'
 import { RedriveDialog } from './redrive-dialog.tsx'
+import { useDlq } from './use-dlq.ts'
 
 export interface Seeds {
   dlq: Seed<'GET /dlqs/{id}'>
@@ -35,7 +37,7 @@ export interface Seeds {
 
 export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
   const [query, setQuery] = useQueryStates(inboxQuery, { history: 'push' })
-  const { data: dlq } = useLive(seeds.dlq, seeds.dlq.input, { everyMs: DLQ_REFRESH_MS })
+  const dlq = useDlq(seeds.dlq)
   const { data: jobs } = useLive(seeds.jobs, seeds.jobs.input, { everyMs: (latest) => jobRefreshMs(latest?.items) })
   const search = useSettled(searchOf(query))
   const filters = filtersOf(query, search)
@@ -60,6 +62,7 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
   return (
     <>
       <DlqHeader dlq={dlq}>
+        <DismissButton dlq={dlq} />
         {scanned && (
           <>
             {!dlq.copy?.followed && <InspectAgain dlq={dlq} scanning={scanning} />}
@@ -94,7 +97,7 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
           {scanned && (
             <Messages
               key={query.job}
-              dlqId={dlq.id}
+              dlq={dlq}
               live={messages}
               steady={steady}
               filters={filters}
@@ -107,7 +110,7 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
         </div>
         {query.message && (
           <MessagePanel
-            dlqId={dlq.id}
+            dlq={dlq}
             messageId={query.message}
             listed={steady.rows.map(({ id }) => id)}
             onShow={(message) => setQuery({ message }, { history: message ? 'replace' : 'push' })}

@@ -7,11 +7,13 @@ import { ErrorBox, Notice } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { useRoute } from '@/app/data/live.ts'
 import { useMay } from '@/app/data/summary.ts'
+import type { DlqView } from '@/lib/services/dlqs/view.ts'
 import { MessageDetail } from './message-detail.tsx'
 import type { Intent } from './query.ts'
+import { namesOf } from './use-dlq.ts'
 
 interface MessagePanelProps {
-  dlqId: string
+  dlq: DlqView
   messageId: string
   /** The ids in the list beside it, in order. */
   listed: string[]
@@ -20,10 +22,10 @@ interface MessagePanelProps {
 }
 
 /** Beside the list on a wide screen and over it on a narrow one. Either way the list stays where it was. */
-export function MessagePanel({ dlqId, messageId, listed, onShow, onAsk }: MessagePanelProps): ReactNode {
-  const live = useRoute('GET /dlqs/{id}/messages/{messageId}', { id: dlqId, messageId }, { everyMs: false })
+export function MessagePanel({ dlq, messageId, listed, onShow, onAsk }: MessagePanelProps): ReactNode {
+  const live = useRoute('GET /dlqs/{id}/messages/{messageId}', { id: dlq.id, messageId }, { everyMs: false })
   const unmask = useAction('POST /dlqs/{id}/messages/{messageId}/unmask')
-  const mayUnmask = useMay('unmask')
+  const mayUnmask = useMay('unmask', namesOf(dlq))
   const unmasked = unmask.data?.id === messageId && unmask.data.state === live.data?.state ? unmask.data : undefined
   const message = unmasked ?? live.data
   const panel = useRef<HTMLElement>(null)
@@ -65,7 +67,7 @@ export function MessagePanel({ dlqId, messageId, listed, onShow, onAsk }: Messag
       tabIndex={-1}
       aria-label="Dead letter"
       aria-busy={live.outdated}
-      className="flex min-w-0 flex-col bg-surface outline-none max-xl:fixed max-xl:inset-0 max-xl:z-35 xl:sticky xl:top-4 xl:max-h-[calc(100dvh-2rem)] xl:rounded-lg xl:border"
+      className="flex min-w-0 flex-col bg-surface outline-none max-xl:fixed max-xl:inset-0 max-xl:z-35 xl:sticky xl:top-4 xl:max-h-[calc(100dvh-4rem)] xl:rounded-lg xl:border"
     >
       <div className="flex items-center gap-1 border-b p-2">
         <Button variant="ghost" icon={X} aria-label="Close the dead letter" onClick={close} />
@@ -127,7 +129,7 @@ export function MessagePanel({ dlqId, messageId, listed, onShow, onAsk }: Messag
                 <Button
                   size="sm"
                   busy={unmask.isPending}
-                  onClick={() => (unmasked ? unmask.reset() : unmask.mutate({ id: dlqId, messageId }))}
+                  onClick={() => (unmasked ? unmask.reset() : unmask.mutate({ id: dlq.id, messageId }))}
                 >
                   {unmasked ? 'Mask again' : 'Unmask'}
                 </Button>

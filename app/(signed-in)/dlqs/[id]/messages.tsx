@@ -16,14 +16,14 @@ import type { Live } from '@/app/data/live.ts'
 import type { Steady } from '@/app/data/steady.ts'
 import type { RouteOutput } from '@/lib/api/published.ts'
 import { formatCount } from '@/lib/lag/words.ts'
-import type { MessageView } from '@/lib/services/dlqs/view.ts'
+import type { DlqView, MessageView } from '@/lib/services/dlqs/view.ts'
 import { ExportButton } from './export-dialog.tsx'
 import { type InboxQuery, type Intent, type inboxQuery, NO_SEARCH, type Selection } from './query.ts'
 import { SearchBar } from './search-bar.tsx'
 import { CLOSED_STATE, shortException } from './words.ts'
 
 interface MessagesProps {
-  dlqId: string
+  dlq: DlqView
   live: Live<RouteOutput<'GET /dlqs/{id}/messages'>>
   steady: Steady<MessageView>
   filters: Selection
@@ -32,7 +32,7 @@ interface MessagesProps {
   onAsk(intent: Intent): void
 }
 
-export function Messages({ dlqId, live, steady, filters, query, setQuery, onAsk }: MessagesProps): ReactNode {
+export function Messages({ dlq, live, steady, filters, query, setQuery, onAsk }: MessagesProps): ReactNode {
   const { total, totalIsExact, nextCursor } = live.data
   const openIds = steady.rows.filter((row) => row.state === 'open' && !steady.hasLeft(row)).map(({ id }) => id)
   const ticks = useTicks(openIds, JSON.stringify(filters))
@@ -64,9 +64,7 @@ export function Messages({ dlqId, live, steady, filters, query, setQuery, onAsk 
         )}
         {(total > 0 || scope === 'selected') && (
           <div className="ml-auto flex gap-1">
-            {scope !== 'selected' && (
-              <ExportButton dlqId={dlqId} filters={filters} closed={query.closed} found={found} />
-            )}
+            {scope !== 'selected' && <ExportButton dlq={dlq} filters={filters} closed={query.closed} found={found} />}
             <Button
               size="sm"
               variant="ghost"

@@ -6,13 +6,14 @@ import { Card } from '@/app/components/card.tsx'
 import { Empty } from '@/app/components/empty.tsx'
 import { useLive } from '@/app/data/live.ts'
 import { SubjectAlerts } from '../../alerts/subject-alerts.tsx'
-import { DLQ_REFRESH_MS, DlqHeader } from './header.tsx'
+import { DlqHeader } from './header.tsx'
 import type { Seeds } from './inbox.tsx'
 import { CurrentJobs, JobHistory } from './jobs.tsx'
+import { useDlq } from './use-dlq.ts'
 
 /** The DLQ as someone sees it who may not read its messages. */
 export function Outside({ seeds }: { seeds: Pick<Seeds, 'dlq' | 'jobs' | 'alerts'> }): ReactNode {
-  const { data: dlq } = useLive(seeds.dlq, seeds.dlq.input, { everyMs: DLQ_REFRESH_MS })
+  const dlq = useDlq(seeds.dlq)
   const { items: jobs } = useLive(seeds.jobs).data
   return (
     <>

@@ -29,7 +29,7 @@ const outcomesQuery = { result: parseAsStringLiteral(NAMES), after: parseAsTrail
 export function Outcomes({ job }: { job: JobView }): ReactNode {
   const [{ result, after }, setQuery] = useQueryStates(outcomesQuery, { history: 'push' })
   const input = { id: job.id, result: result ?? undefined, limit: 50, cursor: after.at(-1) }
-  const { data, outdated } = useRoute('GET /jobs/{id}/outcomes', input)
+  const { data, error, outdated } = useRoute('GET /jobs/{id}/outcomes', input)
   const view = JSON.stringify([input, outdated])
   const { rows, holdProps } = useSteadyRows(data?.items ?? [], ({ messageId }) => messageId, view)
   return (
@@ -79,7 +79,7 @@ export function Outcomes({ job }: { job: JobView }): ReactNode {
           ))}
         </Table>
       ) : (
-        <p className="h-20 content-center text-center text-muted">{data && 'None had this outcome.'}</p>
+        <p className="h-20 content-center text-center text-muted">{data ? 'None had this outcome.' : error?.message}</p>
       )}
       <CursorPager trail={after} nextCursor={data?.nextCursor ?? null} onTrail={(after) => setQuery({ after })} />
     </Card>
