@@ -8,7 +8,7 @@ export interface Edit {
   headers?: Record<string, string | null>
 }
 
-export const MOST_EDITED_BYTES = 256 * 1024
+const MOST_EDITED_BYTES = 256 * 1024
 
 /** Why this edit would do harm, or null. */
 export function editProblem(original: Message, { body, headers = {} }: Edit): string | null {

@@ -18,7 +18,7 @@ export interface Pace {
   protectSla: boolean
 }
 
-export const DEFAULT_PACE: Pace = {
+const DEFAULT_PACE: Pace = {
   ratePerSecond: null,
   canary: 0,
   // Covers a framework's usual few quick retries, and RabbitMQ's delay in counting.

@@ -28,6 +28,8 @@ const SHAPES = new RegExp(
 const BARE_VALUE = /(?:(?:Bearer|Basic) )?[^\s"'\\,;&<)}\]]*/y
 // Shorter values turn up by chance in text that has nothing to do with them.
 const LEAST_TELLING_CHARS = 4
+// Shorter values count only as whole words, so that a PIN takes no digits out of an order id.
+const UNMISTAKABLE_CHARS = 8
 
 /** `fields` are further names to hide. `*` stands for any letters, and of a dotted path only the last name counts. */
 export function createMasker(fields: string[] = []): Masker {
@@ -53,9 +55,10 @@ export function createMasker(fields: string[] = []): Masker {
 export function maskValues(text: string, secrets: Set<string>): string {
   let masked = text
   for (const secret of [...secrets].slice(0, 100)) {
-    if (secret.length >= LEAST_TELLING_CHARS && !/^(?:null|true|false)$/.test(secret)) {
-      masked = masked.replaceAll(secret, MASK)
-    }
+    if (secret.length < LEAST_TELLING_CHARS || /^(?:null|true|false)$/.test(secret)) continue
+    const alone =
+      secret.length < UNMISTAKABLE_CHARS && new RegExp(`(?<![a-z\\d])${RegExp.escape(secret)}(?![a-z\\d])`, 'gi')
+    masked = masked.replaceAll(alone || secret, MASK)
   }
   return masked
 }

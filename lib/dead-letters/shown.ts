@@ -6,7 +6,7 @@ import { MASK, type Masker, maskValues } from './mask.ts'
 import type { Header, Message } from './message.ts'
 
 /** A header or property, as a person is shown it. */
-export interface ShownHeader {
+interface ShownHeader {
   name: string
   type: string
   value: Content

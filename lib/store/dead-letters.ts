@@ -193,7 +193,7 @@ export function openIds({ id, states }: Chunk): number[] {
 }
 
 /** Takes chunks out of the copy. On a log, what was dealt with is remembered, since its records are still there. */
-export async function dropChunks(tx: Db, dlqId: string, logId: string | null, chunkIds: number[]): Promise<void> {
+async function dropChunks(tx: Db, dlqId: string, logId: string | null, chunkIds: number[]): Promise<void> {
   const chunks = [
     ...(
       await readChunksOf(

@@ -20,7 +20,7 @@ import type { Place } from './place.ts'
 import { refreshCopy } from './refresh.ts'
 
 /** What a preview is told of the selection as it is frozen. */
-export interface Frozen {
+interface Frozen {
   total: number
   /** In words. What follows a colon tells of the messages themselves. */
   selection: string

@@ -65,7 +65,7 @@ export const causeView = z.object({
 
 export type CauseView = z.infer<typeof causeView>
 
-export const LETTER_STATES = ['open', 'redriven', 'discarded', 'gone'] as const
+const LETTER_STATES = ['open', 'redriven', 'discarded', 'gone'] as const
 
 const content = z.object({
   format: z.enum(['null', 'empty', 'json', 'text', 'hex']),

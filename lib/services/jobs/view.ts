@@ -5,7 +5,7 @@ import { time } from '../service.ts'
 
 const counted = z.object({ name: z.string(), count: z.number() })
 
-export const previewView = z.object({
+const previewView = z.object({
   selection: z.string().describe('What was chosen, in words'),
   targets: z.array(
     counted.extend({
