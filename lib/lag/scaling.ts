@@ -4,7 +4,7 @@ import type { DiagnosisCode, Reading } from './reading.ts'
 import { formatCount, formatRate, formatSeconds } from './words.ts'
 
 /** Advice falls only as far as the busiest moment of this long allows, and by half at most. */
-export const CALM_SECONDS = 300
+const CALM_SECONDS = 300
 /** The engine needs this long, and this many polls, to see whether new consumers got any more done. */
 const SETTLE_SECONDS = 120
 const SETTLE_POLLS = 6

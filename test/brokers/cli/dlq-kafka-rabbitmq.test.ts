@@ -88,3 +88,12 @@ test('a discard takes out only what was chosen, and rotation needs consent', asy
   await until(async () => (await rabbit.depth(pair.dlq)) === 2)
   expect((await rabbit.drain(pair.dlq)).map(({ content }) => String(content)).sort()).toEqual(['keep', 'keep too'])
 })
+
+test('a selection that matches nothing says so, and sends nothing', async () => {
+  const { topic, dlq } = await deadLettered((topic) => times(3000, (n) => springRecord(topic, n)))
+  expect(await run('dlq', 'redrive', dlq, '--search', 'nothing like it', '--yes')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/No open dead letter matches.*done: 0 of 0/s),
+  })
+  expect(await kafka.read(topic)).toEqual([])
+})

@@ -25,7 +25,7 @@ export function AutoscaleButton({ flow }: { flow: FlowDetailView }): ReactNode {
         onClose={() => setOpen(false)}
         width="lg"
         title="Autoscale with KEDA"
-        description={`KEDA asks Lagwise how many replicas this ${flow.group ? 'group needs, over all its topics' : 'queue needs'}. Put a token in the Secret named lagwise, and check that the cluster can reach this URL.`}
+        description={`KEDA asks Lagwise how many replicas this ${flow.group ? 'group needs, over all its topics' : 'queue needs'}. Put a viewer's API token in the Secret named lagwise, and check that the cluster can reach this URL.`}
       >
         <Manifest flow={flow} />
       </Dialog>
@@ -45,7 +45,7 @@ function Manifest({ flow }: { flow: FlowDetailView }): ReactNode {
       <Field
         name="consumersPerReplica"
         label="Consumers in one replica"
-        hint="Your listener's concurrency. Set too low, it makes the replicas grow without end."
+        hint="Your listener's concurrency. Set too low, it makes the replicas grow to their maximum."
       >
         <Input
           type="number"
