@@ -11,6 +11,7 @@ import {
 import { Cluster } from './client/cluster.ts'
 import { securityOf } from './client/sign-in.ts'
 import { connectionChecks } from './connection-test.ts'
+import { commit, commitOf, readLog } from './letters/log-access.ts'
 import { describeTarget, survey } from './letters/preview.ts'
 import { redrive } from './letters/redrive.ts'
 import { scan } from './letters/scan.ts'
@@ -94,6 +95,14 @@ function open(settings: KafkaSettings, options: OpenOptions): Broker {
         using(JOB_REQUEST_TIMEOUT_MS, (reads) =>
           using(JOB_REQUEST_TIMEOUT_MS, (writes) => redrive({ reads, writes }, topicOf(dlq).topic, pass)),
         ),
+      log: {
+        read: (topic, partition, from, most, signal) =>
+          read(signal, (cluster) => readLog(cluster, { topic, partition, from, most }, signal)),
+        commitOf: (group, topic, partition, signal) =>
+          read(signal, (cluster) => commitOf(cluster, { group, topic, partition }, signal)),
+        commit: (group, topic, partition, offset, signal) =>
+          using(JOB_REQUEST_TIMEOUT_MS, (cluster) => commit(cluster, { group, topic, partition }, offset, signal)),
+      },
     },
 
     async close(): Promise<void> {

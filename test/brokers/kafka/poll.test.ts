@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { runKafkaJava } from '../../../dev/brokers/kafka.ts'
+import { kafka } from '../../../lib/brokers/kafka/index.ts'
 import { kafkaBrokers, uniqueName } from '../../support/brokers.ts'
 import {
   type Applications,
@@ -108,6 +109,20 @@ test('a DLQ that is named after a group is fed by that group alone, and so is a 
   expect(flows.filter((flow) => flow.tier)).toMatchObject([
     { address: { topic: tier }, tier: { holdSeconds: 60, feeds: [{ group: billing, topic }] } },
   ])
+})
+
+test("a person's word on what is a DLQ overrules the name", async ({ onTestFinished }) => {
+  const added = await apps.topic()
+  const dismissed = await apps.createTopic(`${added}-dlt`)
+  const broker = kafka.open(
+    { brokers: kafkaBrokers() },
+    {
+      admits: (address) => 'topic' in address && address.topic.startsWith(added),
+      isDlq: (address) => 'topic' in address && address.topic !== dismissed,
+    },
+  )
+  onTestFinished(() => broker.close())
+  expect((await broker.poll(signal)).dlqs).toMatchObject([{ address: { topic: added }, evidence: 'Added by a person' }])
 })
 
 test('classic members are listed with their hosts and partitions, idle ones too, before any commit', async () => {

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest'
 import { readClassicMember } from '../../../lib/brokers/kafka/wire/member-codecs.ts'
 import { readRecords, splitBatches } from '../../../lib/brokers/kafka/wire/read-batches.ts'
-import { writeBatch } from '../../../lib/brokers/kafka/wire/write-batch.ts'
+import { writeBatch, writeContent } from '../../../lib/brokers/kafka/wire/write-batch.ts'
 
 // What a healthy broker cannot be made to send. Sound batches are judged by Kafka's Java client, in test/brokers.
 
 function batchOf(bodies: Buffer[], compress = false) {
   return writeBatch(
-    bodies.map((body) => ({ key: null, body, headers: [], timestampMs: null })),
+    bodies.map((body) => writeContent({ key: null, body, headers: [], timestampMs: null })),
     { producerId: -1n, producerEpoch: -1, sequence: -1, transactional: false, timestampMs: 1000, compress },
   )
 }

@@ -4,8 +4,9 @@ import type { Outcome } from '../../dead-letter-access.ts'
 import type { Cluster, Topic } from '../client/cluster.ts'
 import { Fault, retrying } from '../client/fault.ts'
 import { topicConfigs } from '../client/logs.ts'
-import { partitionForKey } from '../wire/key-partition.ts'
+import { hashKey } from '../wire/key-hash.ts'
 import type { PartitionRef } from '../wire/partition-codecs.ts'
+import { writeContent } from '../wire/write-batch.ts'
 
 /** Kafka's default limit, which is also as large as a batch should be for the consumers that must fetch it. */
 const BATCH_BYTES = 1024 * 1024
@@ -18,9 +19,13 @@ const INTERNAL_TOPICS = ['__consumer_offsets', '__transaction_state', '__share_g
 export interface Outgoing {
   id: number
   target: Extract<Target, { topic: string }>
-  message: Message
-  /** The most that it adds to a batch. */
-  size: number
+  /** Null when it has no key. */
+  keyHash: number | null
+  content: Buffer
+}
+
+export function outgoingOf(id: number, target: Outgoing['target'], message: Message): Outgoing {
+  return { id, target, keyHash: message.key && hashKey(message.key), content: writeContent(message) }
 }
 
 export interface Destination {
@@ -103,10 +108,10 @@ export function isTopicName(name: string): boolean {
 }
 
 /** The partition, or why there is none. */
-function partitionFor({ id, target, message }: Outgoing, { topic, compacted }: Destination): number | string {
+function partitionFor({ id, target, keyHash }: Outgoing, { topic, compacted }: Destination): number | string {
   const count = topic.leaders.length
-  if (compacted && message.key === null) return `${topic.name} is compacted, and takes no record without a key.`
-  if (target.partition === null) return message.key ? partitionForKey(message.key, count) : id % count
+  if (compacted && keyHash === null) return `${topic.name} is compacted, and takes no record without a key.`
+  if (target.partition === null) return (keyHash ?? id) % count
   if (topic.leaders[target.partition] !== undefined) return target.partition
   return `${topic.name} has no partition ${target.partition}: it has ${count}.`
 }

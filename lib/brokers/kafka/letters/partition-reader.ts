@@ -4,12 +4,8 @@ import { fetchBatches, listOffsets } from '../client/logs.ts'
 import type { PartitionRef } from '../wire/partition-codecs.ts'
 import { type Batch, type LogRecord, readRecords, splitBatches } from '../wire/read-batches.ts'
 
-/** What a scan or a re-drive holds at a time, in records and in their bytes. */
-export const CHUNK_RECORDS = 10_000
-export const CHUNK_BYTES = 6 * 1024 * 1024
-
 const MIN_FETCH_BYTES = 64 * 1024
-const MAX_FETCH_BYTES = 4 * 1024 * 1024
+const MAX_FETCH_BYTES = 2 * 1024 * 1024
 const GUESSED_RECORD_BYTES = 4096
 
 /** Everything that is deliverable from the offset asked for up to `next`. */

@@ -2,22 +2,25 @@ import type { Outcome, Redrive, Selected } from '../../dead-letter-access.ts'
 import type { Cluster, Topic } from '../client/cluster.ts'
 import { orThrow } from '../client/fault.ts'
 import type { LogRecord } from '../wire/read-batches.ts'
-import { recordSize } from '../wire/write-batch.ts'
-import type { Outgoing } from './lanes.ts'
-import { CHUNK_BYTES, CHUNK_RECORDS, PartitionReader, type Stretch } from './partition-reader.ts'
+import { type Outgoing, outgoingOf } from './lanes.ts'
+import { PartitionReader, type Stretch } from './partition-reader.ts'
 import { logTag, type Place, parseRef } from './ref.ts'
-import { letterOf } from './scan.ts'
+
+/** Large enough that a transaction's own cost is small beside its letters'. */
+const CHUNK_RECORDS = 10_000
+export const CHUNK_BYTES = 6 * 1024 * 1024
 
 /** A selected letter that is ready to send. */
-export interface Ready extends Outgoing {
+export interface Ready {
+  outgoing: Outgoing
   place: Place
 }
 
 /** Each selected letter is either to be sent, or has its outcome already. */
 export type Pick = Ready | Outcome
 
-export function sizeOf(picks: Pick[]): number {
-  return picks.reduce((sum, pick) => sum + ('size' in pick ? pick.size : 0), 0)
+export function sizeOf(pick: Pick): number {
+  return 'outgoing' in pick ? pick.outgoing.content.length : 0
 }
 
 /** Reads and prepares the selection in chunks. `cursor` holds, by partition, the offset below which all is settled. */
@@ -43,8 +46,8 @@ export async function* pickLetters(
       else {
         if (finder?.partition !== place.partition) finder = new Finder(cluster, dlq, place.partition, pass.signal)
         if (!finder.covers(place.offset)) await finder.moveTo(place.offset, page.length - index)
-        const pick = prepare(finder.find(place.offset), selected, place, dlq, pass)
-        bytes += 'size' in pick ? pick.size : 0
+        const pick = prepare(finder.find(place.offset), selected, place, pass)
+        bytes += sizeOf(pick)
         chunk.push(pick)
       }
       if (chunk.length < CHUNK_RECORDS && bytes < CHUNK_BYTES) continue
@@ -55,16 +58,19 @@ export async function* pickLetters(
   if (chunk.length > 0) yield chunk
 }
 
-function prepare(found: LogRecord | string | null, selected: Selected, place: Place, dlq: Topic, pass: Redrive): Pick {
-  const { id } = selected
+function prepare(found: LogRecord | string | null, selected: Selected, place: Place, pass: Redrive): Pick {
+  const { id, ref } = selected
   if (found === null) return { id, result: 'missing' }
   if (typeof found === 'string') return { id, result: 'failed', reason: `Its batch cannot be read: ${found}.` }
-  const prepared = pass.prepare(letterOf(dlq, place.partition, found), selected)
+  const prepared = pass.prepare(
+    { ref, position: { partition: place.partition, offset: place.offset }, message: found.message },
+    selected,
+  )
   if ('failure' in prepared) return { id, result: 'failed', reason: prepared.failure }
   if ('drop' in prepared) return { id, result: 'failed', reason: 'A single record cannot be taken out of a log.' }
   const { target, message } = prepared
   if (!('topic' in target)) return { id, result: 'failed', reason: 'The target is a queue, and this source is Kafka.' }
-  return { id, place, target, message, size: recordSize(message) }
+  return { place, outgoing: outgoingOf(id, target, message) }
 }
 
 /** Looks up rising offsets in one partition. */

@@ -5,7 +5,7 @@ import type { Cluster } from '../client/cluster.ts'
 import { Fault, faultOf, orThrow, retrying } from '../client/fault.ts'
 import { type ProduceAsk, produceV7 } from '../wire/partition-codecs.ts'
 import { BATCH_HEADER_BYTES } from '../wire/read-batches.ts'
-import { writeBatch } from '../wire/write-batch.ts'
+import { recordSize, writeBatch } from '../wire/write-batch.ts'
 import { failed, type Lane, type Outgoing } from './lanes.ts'
 
 const REPLICATION_TIMEOUT_MS = 15_000
@@ -80,14 +80,17 @@ export class Producer {
     const letters: Outgoing[] = []
     let size = BATCH_HEADER_BYTES
     for (const letter of queue.lane.letters.values().drop(queue.sent)) {
-      if (letters.length >= queue.maxLetters || (letters.length > 0 && size + letter.size > destination.batchBytes))
+      if (
+        letters.length >= queue.maxLetters ||
+        (letters.length > 0 && size + recordSize(letter.content) > destination.batchBytes)
+      )
         break
       letters.push(letter)
-      size += letter.size
+      size += recordSize(letter.content)
     }
     const { producerId, producerEpoch, transactionalId } = this.#identity
     const batch = writeBatch(
-      letters.map((letter) => letter.message),
+      letters.map((letter) => letter.content),
       {
         producerId,
         producerEpoch,

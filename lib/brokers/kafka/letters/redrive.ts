@@ -2,8 +2,7 @@ import type { Outcome, Redrive, RedriveEnd } from '../../dead-letter-access.ts'
 import type { Cluster } from '../client/cluster.ts'
 import { orThrow } from '../client/fault.ts'
 import { failed, Lanes } from './lanes.ts'
-import { CHUNK_BYTES } from './partition-reader.ts'
-import { type Pick, pickLetters, type Ready, sizeOf } from './picks.ts'
+import { CHUNK_BYTES, type Pick, pickLetters, type Ready, sizeOf } from './picks.ts'
 import { Producer, plainIdentity } from './producer.ts'
 import { Transactions } from './transactions.ts'
 
@@ -48,12 +47,18 @@ export async function redrive({ reads, writes }: Clusters, name: string, pass: R
       const allowed = await pass.allowance()
       signal.throwIfAborted()
       if (allowed === 0) return { finished: false, guarantee }
-      if (ready.length < allowed && sizeOf(ready) < CHUNK_BYTES / 2) ready = ready.concat(await nextChunk())
+      const bytes = ready.reduce((sum, pick) => sum + sizeOf(pick), 0)
+      if (ready.length < allowed && bytes < CHUNK_BYTES / 2) ready = ready.concat(await nextChunk())
       await sendBatch(sender, ready.splice(0, allowed))
     }
   } finally {
     chunks.return().catch(() => {})
   }
+}
+
+function cursorPast(ready: Ready[]): Map<number, bigint> {
+  const lasts = ready.filter(({ place }, index) => place.partition !== ready[index + 1]?.place.partition)
+  return new Map(lasts.map(({ place }) => [place.partition, place.offset + 1n]))
 }
 
 function isSent(pick: Pick): pick is Outcome {
@@ -74,7 +79,8 @@ function readAhead(chunks: AsyncGenerator<Pick[], void>): () => Promise<Pick[]> 
 
 async function sendBatch(sender: Sender, picks: Pick[]): Promise<void> {
   const { dlq, pass, producer, transactions } = sender
-  const outgoing = picks.filter((pick): pick is Ready => 'target' in pick)
+  const ready = picks.filter((pick): pick is Ready => 'outgoing' in pick)
+  const outgoing = ready.map((pick) => pick.outgoing)
   const { lanes, failures } = await sender.lanes.sort(outgoing)
   const unsent = [...picks.filter((pick): pick is Outcome => 'result' in pick), ...failures]
   if (lanes.length === 0) return pass.record(unsent)
@@ -90,7 +96,7 @@ async function sendBatch(sender: Sender, picks: Pick[]): Promise<void> {
     ]
     // Stored before the cursor passes them, so that a pending letter behind the cursor is always one that was sent.
     if (unsent.length + refused.length > 0) await pass.record([...unsent, ...refused])
-    await transactions?.commit(dlq, new Map(outgoing.map(({ place }) => [place.partition, place.offset + 1n])))
+    await transactions?.commit(dlq, cursorPast(ready))
   } catch (error) {
     await transactions?.abandon()
     throw error

@@ -6,9 +6,13 @@ import type { Cluster, Topic } from '../client/cluster.ts'
 import { Fault, orThrow } from '../client/fault.ts'
 import { listOffsets } from '../client/logs.ts'
 import type { LogRecord } from '../wire/read-batches.ts'
-import { recordSize } from '../wire/write-batch.ts'
-import { CHUNK_BYTES, CHUNK_RECORDS, PartitionReader } from './partition-reader.ts'
+import { contentSize } from '../wire/write-batch.ts'
+import { PartitionReader } from './partition-reader.ts'
 import { formatRef, logTag } from './ref.ts'
+
+/** Decoded letters are many small objects. A batch this size is gone before the collector would keep it for good. */
+const BATCH_RECORDS = 2000
+const BATCH_BYTES = 2 * 1024 * 1024
 
 const storedCursor = z.object({ version: z.literal(1), topicId: z.string(), next: z.array(z.string().regex(/^\d+$/)) })
 
@@ -78,12 +82,12 @@ export async function scan(cluster: Cluster, name: string, pass: Scan): Promise<
       }
       if (stretch.unreadable) gaps.push(`Partition ${id} cannot be read at offset ${from}: ${stretch.unreadable}.`)
       for (const record of stretch.records) {
-        allowed ||= Math.min(CHUNK_RECORDS, await pass.allowance())
+        allowed ||= Math.min(BATCH_RECORDS, await pass.allowance())
         if (allowed === 0) return { partial: 'The scan was stopped before the end.' }
         letters.push(letterOf(topic, id, record))
-        bytes += recordSize(record.message)
+        bytes += contentSize(record.message)
         next[id] = record.offset + 1n
-        if (letters.length >= allowed || bytes >= CHUNK_BYTES) await keep()
+        if (letters.length >= allowed || bytes >= BATCH_BYTES) await keep()
       }
       from = stretch.next ?? stable
     }

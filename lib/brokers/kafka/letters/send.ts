@@ -1,16 +1,16 @@
+import type { Message } from '../../../dead-letters/message.ts'
 import { BrokerError } from '../../broker.ts'
 import type { Cluster } from '../client/cluster.ts'
-import { recordSize } from '../wire/write-batch.ts'
-import { Lanes, type Outgoing } from './lanes.ts'
+import { Lanes, type Outgoing, outgoingOf } from './lanes.ts'
 import { Producer, plainIdentity } from './producer.ts'
 
 /** A plain idempotent write, for messages that are in no DLQ and so have no cursor. */
 export async function send(
   cluster: Cluster,
-  letters: Pick<Outgoing, 'target' | 'message'>[],
+  letters: { target: Outgoing['target']; message: Message }[],
   signal: AbortSignal,
 ): Promise<void> {
-  const outgoing = letters.map((letter, id) => ({ ...letter, id, size: recordSize(letter.message) }))
+  const outgoing = letters.map(({ target, message }, id) => outgoingOf(id, target, message))
   const { lanes, failures } = await new Lanes(cluster, signal).sort(outgoing)
   const [failure] =
     failures.length > 0

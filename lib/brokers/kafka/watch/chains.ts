@@ -6,12 +6,16 @@ import type { Log } from './log.ts'
 /** What a topic's name says about its part in a flow's retries and failures. */
 export interface Role {
   origins: ReturnType<typeof dlqOrigins>
+  /** A DLQ by a person's word alone. */
+  added: boolean
   tier: ReturnType<typeof retryTier>
 }
 
-export function roleOf(topic: string): Role {
-  const origins = topic.startsWith('__') ? null : dlqOrigins(topic)
-  return { origins, tier: origins ? null : retryTier(topic) }
+/** `isDlq` is what a person has said of it, if anything. */
+export function roleOf(topic: string, isDlq: boolean | undefined): Role {
+  const named = topic.startsWith('__') || isDlq === false ? null : dlqOrigins(topic)
+  const origins = named ?? (isDlq ? [] : null)
+  return { origins, added: origins !== named, tier: origins ? null : retryTier(topic) }
 }
 
 type FlowsByTopic = Map<string, Flow[]>
@@ -29,7 +33,7 @@ export function observeDlq(log: Log, role: Role, flows: FlowsByTopic): ObservedD
     address: { topic: log.name },
     depth: readable ? partitions.reduce((sum, { start, end }) => sum + Number(end - start), 0) : null,
     feeds: feeds.map((flow) => flow.address),
-    evidence: feeds[0] ? `Named as a DLQ of ${feeds[0].address.topic}` : 'Named as a DLQ',
+    evidence: role.added ? 'Added by a person' : `Named as a DLQ${feeds[0] ? ` of ${feeds[0].address.topic}` : ''}`,
     ...(readable && { log: { id: log.logId, partitions } }),
   }
 }

@@ -96,6 +96,7 @@ export async function readEnds(cluster: Cluster, logs: Log[]): Promise<Log[]> {
     let atMs = 0
     for (const partition of log.partitions) {
       const answer = answers[index++]
+      partition.held = false
       if (answer === undefined || answer instanceof Fault) {
         partition.end = null
         partition.fault = answer

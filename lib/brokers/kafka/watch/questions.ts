@@ -22,7 +22,7 @@ export interface Behind {
 }
 
 /** Also drops what no longer holds: the need to survey a position that has caught up, and outdated probes. */
-export function positionsBehind(flows: Flow[], nowMs: number): Behind[] {
+export function positionsInQuestion(flows: Flow[], nowMs: number): Behind[] {
   const behind: Behind[] = []
   for (const flow of flows) {
     if (flow.fault) continue
@@ -35,7 +35,8 @@ export function positionsBehind(flows: Flow[], nowMs: number): Behind[] {
       if (from >= end || position.lag === 0) position.survey = 'done'
       else if (start !== null) {
         if (unseenMs > BLIND_MS && position.survey === 'done') position.survey = 'wanted'
-        behind.push({ position, from, end })
+        const each = { position, from, end }
+        if (position.survey === 'wanted' || needsStable(each) || needsProbe(each, nowMs)) behind.push(each)
       }
     }
   }
@@ -44,7 +45,8 @@ export function positionsBehind(flows: Flow[], nowMs: number): Behind[] {
 
 export function frontOf({ committed, partition, probe }: Position): bigint {
   const start = partition.start ?? 0n
-  const front = probe && 'upTo' in probe ? probe.upTo : (committed ?? start)
+  const skipped = probe?.found === 'markers-only' || probe?.found === 'aborted-only'
+  const front = skipped ? probe.upTo : (committed ?? start)
   return front > start ? front : start
 }
 
@@ -63,13 +65,14 @@ function stillHolds({ probe, partition, log }: Position, end: bigint, nowMs: num
  * The last stable offset never falls, so it is worth asking for only where a consumer has stopped at or past the last
  * one seen. One short of it counts too, since a marker may stand between.
  */
-export function needsStable({ position, from }: Behind): boolean {
-  return (position.stillPolls > 0 || position.unfamiliar) && from + 1n >= position.partition.settled
+export function needsStable({ position, from, end }: Behind): boolean {
+  const { settled } = position.partition
+  return settled < end && (position.stillPolls > 0 || position.unfamiliar) && from + 1n >= settled
 }
 
 export function needsProbe({ position, from, end }: Behind, nowMs: number): boolean {
   const { probe, partition, log } = position
-  if (probe && !('upTo' in probe)) return false
+  if (position.committed === null || probe?.found === 'record' || probe?.found === 'unreadable') return false
   if (partition.held && from >= partition.settled) return false
   if (log.config?.tiered && end - from > LOCAL_LAG) return false
   if (probe || position.unfamiliar || (partition.hasMarkers && end - from <= MARKER_LAG)) return true

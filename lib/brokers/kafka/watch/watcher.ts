@@ -8,11 +8,11 @@ import { createFlow, type Flow, hide, takeSample, topicsOf, updateFlow } from '.
 import { findLandmarks } from './landmarks.ts'
 import { type Log, logOf, readConfigs, readEnds, readStables, readStarts } from './log.ts'
 import { probe } from './probes.ts'
-import { distinctPartitions, needsProbe, needsStable, needsSurvey, positionsBehind } from './questions.ts'
+import { distinctPartitions, needsProbe, needsStable, needsSurvey, positionsInQuestion } from './questions.ts'
 import { Errand, isDue, type Pace } from './schedule.ts'
 import { brokerProblem, deniedConfigs, deniedGroups, deniedTopics, hiddenByRights } from './warnings.ts'
 
-/** Only a new DLQ or an unused new partition waits for this: any other change shows in a commit or an error. */
+/** Few changes wait for this, such as a new DLQ or partition: most show at once in a commit, an offset or an error. */
 const METADATA: Pace = { perPoll: 2000, maxPolls: 5 }
 
 const ERRAND_WAIT_MS = 1000
@@ -29,7 +29,7 @@ export class Watcher {
   readonly #surveying = new Errand()
   readonly #directory: Directory
   readonly #options: OpenOptions
-  #roles = new Map<string, Role>()
+  readonly #roles = new Map<string, Role>()
   #logs = new Map<string, Log>()
   #flows: Flow[] = []
   #dlqs: Log[] = []
@@ -142,18 +142,28 @@ export class Watcher {
       }
     }
 
-    this.#roles = new Map(topics.keys().map((name) => [name, this.#roles.get(name) ?? roleOf(name)]))
-    const isDlq = (topic: string): boolean =>
-      Boolean(this.#roles.get(topic)?.origins) && this.#options.admits({ topic })
-    this.#dlqs = [...topics.keys()].filter(isDlq).flatMap((topic) => logFor(topic) ?? [])
+    this.#dlqs = []
+    for (const topic of topics.keys()) {
+      const log = this.#roleOf(topic).origins && this.#options.admits({ topic }) && logFor(topic)
+      if (log) this.#dlqs.push(log)
+    }
     this.#logs = logs
+  }
+
+  #roleOf(topic: string): Role {
+    const known = this.#roles.get(topic)
+    if (known) return known
+    // Topics come and go, and their names must not pile up.
+    if (this.#roles.size > 2 * this.#cluster.topics.size) this.#roles.clear()
+    const role = roleOf(topic, this.#options.isDlq?.({ topic }))
+    this.#roles.set(topic, role)
+    return role
   }
 
   /** Asks what offsets alone cannot tell. In a steady cluster this asks nothing. */
   async #investigate(): Promise<void> {
     const nowMs = Date.now()
-    for (const log of this.#logs.values()) for (const partition of log.partitions) partition.held = false
-    const behind = positionsBehind(this.#flows, nowMs)
+    const behind = positionsInQuestion(this.#flows, nowMs)
     await readStables(this.#cluster, distinctPartitions(behind.filter(needsStable)))
 
     const unprobed = this.#probing.busy ? [] : behind.filter((each) => needsProbe(each, nowMs))
@@ -166,7 +176,7 @@ export class Watcher {
     const byTopic = Map.groupBy(this.#flows, (flow) => flow.log.name)
     const flows = this.#flows.map((flow): ObservedFlow => {
       const observed = { address: flow.address, sample: takeSample(flow) }
-      const tier = this.#roles.get(flow.log.name)?.tier
+      const tier = this.#roleOf(flow.log.name).tier
       return tier ? { ...observed, tier: observeTier(flow, tier, byTopic) } : observed
     })
     const sent = this.#cluster.requests + this.#probes.requests + this.#surveys.requests
@@ -174,7 +184,7 @@ export class Watcher {
     this.#requestsReported = sent
     return {
       flows,
-      dlqs: this.#dlqs.map((log) => observeDlq(log, this.#roles.get(log.name) ?? roleOf(log.name), byTopic)),
+      dlqs: this.#dlqs.map((log) => observeDlq(log, this.#roleOf(log.name), byTopic)),
       warnings: [
         ...problems,
         ...deniedGroups(this.#directory.groups.values()),

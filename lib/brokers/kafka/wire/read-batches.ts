@@ -1,11 +1,11 @@
 import { gunzipSync, zstdDecompressSync } from 'node:zlib'
-import { compressionsAlgorithms, crc32c } from '@platformatic/kafka'
+import { compressionsAlgorithms, crc32c, Writer } from '@platformatic/kafka'
 import type { Header, Message } from '../../../dead-letters/message.ts'
 import { ByteReader } from './bytes.ts'
 import type { Fetched } from './partition-codecs.ts'
 
 export const BATCH_HEADER_BYTES = 61
-export const CHECKED_FROM_BYTE = 21
+export const CHECKSUM_AT = 17
 export const MAGIC = 2
 export const TRANSACTIONAL = 1 << 4
 
@@ -36,6 +36,11 @@ export interface Batch {
 export interface LogRecord {
   offset: bigint
   message: Message
+}
+
+export function checksumOf(batch: Buffer): number {
+  // The library copies a plain buffer before it sums it, but not one of its own kind.
+  return crc32c(Writer.create().append(batch.subarray(CHECKSUM_AT + 4)).dynamicBuffer)
 }
 
 /** The whole batches of a reply, by their headers alone. The broker may cut the last one short. */
@@ -70,7 +75,7 @@ export function splitBatches({ batches, aborted }: Fetched): Batch[] {
 /** The records from `from` on, as views of the batch's bytes, or why they cannot be read. */
 export function readRecords({ bytes }: Batch, from: bigint, limit = Infinity): LogRecord[] | string {
   if (bytes[16] !== MAGIC) return 'it is in a format from before Kafka 0.11'
-  if (crc32c(bytes.subarray(CHECKED_FROM_BYTE)) !== bytes.readUInt32BE(17)) return 'its checksum is wrong'
+  if (checksumOf(bytes) !== bytes.readUInt32BE(CHECKSUM_AT)) return 'its checksum is wrong'
   const attributes = bytes.readInt16BE(21)
   const decompress = DECOMPRESS[attributes & CODEC_MASK]
   if (!decompress) return 'its compression is of an unknown kind'

@@ -1,8 +1,7 @@
 import { gzipSync } from 'node:zlib'
-import { crc32c } from '@platformatic/kafka'
 import type { Message } from '../../../dead-letters/message.ts'
 import { ByteWriter, varintSize } from './bytes.ts'
-import { BATCH_HEADER_BYTES, CHECKED_FROM_BYTE, MAGIC, TRANSACTIONAL } from './read-batches.ts'
+import { BATCH_HEADER_BYTES, CHECKSUM_AT, checksumOf, MAGIC, TRANSACTIONAL } from './read-batches.ts'
 
 const GZIP = 1
 
@@ -23,32 +22,38 @@ function fieldSize(bytes: Buffer | null): number {
   return bytes ? varintSize(bytes.length) + bytes.length : 1
 }
 
-function contentSize({ key, body, headers }: Message): number {
+export function contentSize({ key, body, headers }: Message): number {
   let size = fieldSize(key) + fieldSize(body) + varintSize(headers.length)
   for (const header of headers) size += fieldSize(header.name) + fieldSize(header.value)
   return size
 }
 
-/** The most that a message adds to a batch. */
-export function recordSize(message: Message): number {
-  return RECORD_FRAME_BYTES + contentSize(message)
+/** A record's key, body and headers as they stand in a batch. One buffer is far cheaper to hold than a message's dozen. */
+export function writeContent(message: Message): Buffer {
+  const writer = new ByteWriter(contentSize(message))
+  writer.varintBytes(message.key).varintBytes(message.body).varint(message.headers.length)
+  for (const header of message.headers) writer.varintBytes(header.name).varintBytes(header.value)
+  return writer.buffer
 }
 
-export function writeBatch(messages: Message[], options: BatchOptions): Buffer {
-  const writer = new ByteWriter(messages.reduce((size, message) => size + recordSize(message), BATCH_HEADER_BYTES))
+/** The most that a record adds to a batch. */
+export function recordSize(content: Buffer): number {
+  return RECORD_FRAME_BYTES + content.length
+}
+
+export function writeBatch(contents: Buffer[], options: BatchOptions): Buffer {
+  const writer = new ByteWriter(contents.reduce((size, content) => size + recordSize(content), BATCH_HEADER_BYTES))
+  const [attributes, timestampDelta] = [0, 0]
   writer.position = BATCH_HEADER_BYTES
-  for (const [index, message] of messages.entries()) {
-    const [attributes, timestampDelta] = [0, 0]
-    writer.varint(2 + varintSize(index) + contentSize(message))
-    writer.int8(attributes).varint(timestampDelta).varint(index)
-    writer.varintBytes(message.key).varintBytes(message.body).varint(message.headers.length)
-    for (const header of message.headers) writer.varintBytes(header.name).varintBytes(header.value)
+  for (const [index, content] of contents.entries()) {
+    writer.varint(2 + varintSize(index) + content.length)
+    writer.int8(attributes).varint(timestampDelta).varint(index).bytes(content)
   }
   const plain = writer.buffer.subarray(0, writer.position)
   const batch = options.compress
     ? Buffer.concat([Buffer.alloc(BATCH_HEADER_BYTES), gzipSync(plain.subarray(BATCH_HEADER_BYTES))])
     : plain
-  writeHeader(batch, messages.length, options)
+  writeHeader(batch, contents.length, options)
   return batch
 }
 
@@ -69,5 +74,5 @@ function writeHeader(batch: Buffer, count: number, options: BatchOptions): void 
     .int32(options.sequence)
     .int32(count)
     .buffer.copy(batch)
-  batch.writeUInt32BE(crc32c(batch.subarray(CHECKED_FROM_BYTE)), CHECKED_FROM_BYTE - 4)
+  batch.writeUInt32BE(checksumOf(batch), CHECKSUM_AT)
 }
