@@ -13,7 +13,7 @@ export default async function OverviewPage({
   searchParams: Promise<SearchParams>
 }): Promise<ReactNode> {
   const { value: summary } = await load('GET /summary', {})
-  if (summary.sources.length === 0) redirect('/sources/new')
+  if (summary.sources.length === 0) redirect(summary.actor.role === 'admin' ? '/sources/new' : '/sources')
   const query = await loadQuery(searchParams)
   const fold = foldsByDefault(summary.flows)
   const input = flowsInput(query, fold)

@@ -31,7 +31,7 @@ async function body<Shape extends z.ZodRawShape>(
 
 /** The calls that set or end a session. With OIDC's, they are the only ones under /api that need none. */
 export function authRoutes({ accounts, store, log }: Dependencies, publicUrl: string): Hono {
-  let tries = { sinceMs: 0, byKey: new Map<string, number>() }
+  let tries = { sinceMs: Number.NEGATIVE_INFINITY, byKey: new Map<string, number>() }
   const markFor = (email: string): string =>
     createHmac('sha256', store.vault.derive('browsers')).update(email).digest('base64url')
 
@@ -84,14 +84,14 @@ export function authRoutes({ accounts, store, log }: Dependencies, publicUrl: st
       return signedIn(context, email, await accounts.signIn({ email, password: person.password }))
     })
     .post('/password', async (context) => {
-      const { name: email, userId } = requireActor(await accounts.identify(context.req.raw.headers))
+      const { name: email } = requireActor(await accounts.identify(context.req.raw.headers))
       const given = await body(context, { current: typedPassword, password })
-      if (!userId || !(await check(context, { email, password: given.current }))) {
+      if (!(await check(context, { email, password: given.current }))) {
         const message = 'This is not your present password'
         throw new UserError('invalid', `${message}.`, [{ path: 'current', message }])
       }
-      await accounts.changePassword(userId, { email, password: given.password })
-      return signedIn(context, email, await accounts.signIn({ email, password: given.password }))
+      await accounts.changePassword(context.req.raw.headers, given.password)
+      return context.json({ ok: true })
     })
 }
 

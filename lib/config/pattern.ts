@@ -1,6 +1,6 @@
 import { z } from 'zod'
 
-const glob = z.string().min(1).max(500).optional()
+const glob = z.string().min(1, 'Give a name or a pattern').max(500).optional()
 
 /** Globs over a flow's names. All that are given must match. */
 export const addressPattern = z.strictObject({ group: glob, topic: glob, vhost: glob, queue: glob })

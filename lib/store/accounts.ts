@@ -24,7 +24,8 @@ export interface Accounts {
   /** The `Set-Cookie` values of a new session, or null when the email or password is wrong. */
   signIn(credentials: Credentials): Promise<string[] | null>
   signOut(headers: Headers): Promise<string[]>
-  changePassword(userId: string, credentials: Credentials): Promise<void>
+  /** For whoever `headers` sign in. That session stays, and their others end. */
+  changePassword(headers: Headers, password: string): Promise<void>
   /** Whether nobody has a way to sign in yet. */
   needsSetup(): Promise<boolean>
   issueSetupToken(): Promise<string>
@@ -61,11 +62,14 @@ export function createAccounts(store: Store, publicUrl: string): Accounts {
       }
     },
     signOut: async (headers) => (await auth.api.signOut({ headers, returnHeaders: true })).headers.getSetCookie(),
-    async changePassword(userId, { email, password }) {
+    async changePassword(headers, password) {
+      const found = await auth.api.getSession({ headers })
+      if (!found) throw new UserError('unauthenticated', 'Sign in again first.')
+      const { id, email } = found.user
       const hashed = await hashPassword(password)
       await store.write(async (tx) => {
-        await writePassword(tx, userId, hashed)
-        await revokeLinks(tx, userId)
+        await writePassword(tx, id, hashed, { keptSessionId: found.session.id })
+        await revokeLinks(tx, id)
         await writeAudit(tx, email, Date.now(), { action: 'user.change-password', subject: email })
       })
     },
@@ -98,7 +102,7 @@ async function createFirstAdmin(store: Store, token: string, person: Credentials
     await revokeLinks(db, FIRST_ADMIN)
     // It may have been invited through the API, or belong to an OIDC provider that is no longer declared.
     await db.user.deleteMany({ where: { email } })
-    await writePassword(db, await createLocalUser(db, email, EVERY_RIGHT), hashed, name)
+    await writePassword(db, await createLocalUser(db, email, EVERY_RIGHT), hashed, { name })
     await writeAudit(db, email, Date.now(), { action: 'user.create', subject: email })
   })
 }
@@ -120,7 +124,7 @@ async function join(store: Store, token: string, person: { name: string; passwor
     const user = await invited({ db, vault: store.vault }, token)
     if (!user) throw refusal
     await revokeLinks(db, user.id)
-    await writePassword(db, user.id, hashed, person.name)
+    await writePassword(db, user.id, hashed, { name: person.name })
     await writeAudit(db, user.email, Date.now(), { action: 'user.set-password', subject: user.email })
     return user.email
   })

@@ -60,9 +60,14 @@ export async function writeGrants(tx: Db, id: string, grants: Grant[]): Promise<
 }
 
 /** Ends the person's sessions, since whoever knew the old password may hold one. */
-export async function writePassword(tx: Db, userId: string, hashed: string, name?: string): Promise<void> {
+export async function writePassword(
+  tx: Db,
+  userId: string,
+  hashed: string,
+  { name, keptSessionId }: { name?: string; keptSessionId?: string },
+): Promise<void> {
   await tx.account.deleteMany({ where: { userId } })
-  await tx.session.deleteMany({ where: { userId } })
+  await tx.session.deleteMany({ where: { userId, id: { not: keptSessionId } } })
   await tx.account.create({
     data: { ...created(), accountId: userId, providerId: 'credential', userId, password: hashed },
   })

@@ -18,6 +18,7 @@ export function honourReadOnly(access: DeadLetterAccess, store: Store, source: s
   }
 
   const send = access.send?.bind(access)
+  const { log } = access
   return {
     survey: (dlq, signal) => access.survey(dlq, signal),
     describeTarget: (target, signal) => access.describeTarget(target, signal),
@@ -32,5 +33,6 @@ export function honourReadOnly(access: DeadLetterAccess, store: Store, source: s
       return access.redrive(dlq, { ...redrive, allowance: checked(redrive) })
     },
     send: send && ((letters, signal) => requireWritable().then(() => send(letters, signal))),
+    log: log && { ...log, commit: (...asked) => requireWritable().then(() => log.commit(...asked)) },
   }
 }

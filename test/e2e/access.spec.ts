@@ -13,14 +13,18 @@ async function follow(page: Page, name: string) {
 test('an invited operator joins, makes a token and changes their password, and the audit log says so', async ({
   page,
   serve,
+  allowConsoleError,
 }) => {
   const lagwise = await serve()
+  allowConsoleError(/status of 400.*\/users/)
   const dialog = page.getByRole('dialog')
   await visit(page, lagwise, '/people')
   await page.getByRole('button', { name: 'Invite' }).click()
   await dialog.getByLabel('Email').fill('checkout@example.com')
   await dialog.getByLabel('Role').selectOption('operator')
   await dialog.getByLabel('Only for some flows').check()
+  await dialog.getByRole('button', { name: 'Get their link' }).click()
+  await expect(dialog.getByRole('alert')).toContainText('Give a name or a pattern')
   await dialog.getByLabel('Topic', { exact: true }).fill('orders*')
   await expectAccessible(page)
   await dialog.getByRole('button', { name: 'Get their link' }).click()
@@ -36,7 +40,7 @@ test('an invited operator joins, makes a token and changes their password, and t
   await page.getByLabel('Name').fill('Checkout')
   await page.getByLabel('Password').fill(PASSWORD)
   await page.getByRole('button', { name: 'Save and sign in' }).click()
-  await page.waitForURL(`${lagwise.url}/`)
+  await expect(page.getByText('your grants cover none')).toBeVisible()
   await hydrated(page)
   for (const name of ['Alerts', 'Dead letters', 'Capacity', 'Rules', 'Channels', 'Sources', 'API tokens'])
     await follow(page, name)

@@ -7,7 +7,7 @@ import { Checkbox, Field, Input, Select, textOf } from '@/app/components/form.ts
 import { globsOf, grantInWords, ROLES, type Role } from '@/lib/access/grants.ts'
 import type { Grant } from '@/lib/config/access.ts'
 
-export const ROLE_WORDS: Record<Role, string> = {
+const ROLE_WORDS: Record<Role, string> = {
   viewer: 'Sees lag and alerts, and no payloads.',
   operator: 'Also reads payloads, re-drives, discards, acknowledges and silences.',
   admin: 'Also changes sources, rules, channels and people, and reads the audit log.',
@@ -35,7 +35,8 @@ export function readGrants(data: FormData): Grant[] {
     const match = Object.fromEntries(globs)
     grants.push({
       role: data.get(`${at}.role`) as Role,
-      match: globsOf(match).length > 0 ? match : undefined,
+      // A limit that is ticked and left empty is sent to be refused, and not taken for no limit.
+      match: globsOf(match).length > 0 ? match : data.has(`${at}.match.source`) ? { source: '' } : undefined,
       unmask: data.has(`${at}.unmask`) || undefined,
     })
   }

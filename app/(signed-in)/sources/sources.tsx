@@ -41,7 +41,9 @@ export function Sources(): ReactNode {
       {sources.length === 0 && (
         <Card>
           <Empty icon={Plug} title="No sources yet" action={connect}>
-            Connect a Kafka or RabbitMQ cluster, and Lagwise finds its flows and DLQs by itself.
+            {connect
+              ? 'Connect a Kafka or RabbitMQ cluster, and Lagwise finds its flows and DLQs by itself.'
+              : 'Either none is connected, or your grants cover none. An admin can change that.'}
           </Empty>
         </Card>
       )}
@@ -88,12 +90,14 @@ function SourceCard({ source }: { source: SourceView }): ReactNode {
           <Fact label={SOURCE_KIND[kind]}>
             <span className="font-mono text-xs">{KINDS[kind].address(source.settings)}</span>
           </Fact>
-          <Fact label="Found">
-            <Link href={`/?${new URLSearchParams({ source: name })}`} className="link">
-              {formatCount(source.flows, 'flow')}
-            </Link>{' '}
-            and {formatCount(source.dlqs, 'DLQ')}
-          </Fact>
+          {lastSeenAt && (
+            <Fact label="Found">
+              <Link href={`/?${new URLSearchParams({ source: name })}`} className="link">
+                {formatCount(source.flows, 'flow')}
+              </Link>{' '}
+              and {formatCount(source.dlqs, 'DLQ')}
+            </Fact>
+          )}
           <Fact label="Last data">
             {lastSeenAt ? <RelativeTime at={lastSeenAt} /> : 'None yet'}
             {lastPoll && !problem && (

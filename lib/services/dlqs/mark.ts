@@ -29,9 +29,13 @@ function present({ dlqId: markId, source, address, isDlq }: DlqMark): z.infer<ty
 export const listDlqMarks = defineService({
   summary: 'The DLQs that people have added or dismissed',
   role: 'viewer',
+  honoursLimits: true,
   input: z.object(paging),
   output: pageOf(markView),
-  run: async ({ store }, input) => paginate(await readMarks(store.db), input, present),
+  async run({ store, scope }, input) {
+    const marks = (await readMarks(store.db)).filter(({ source, address }) => scope.reaches({ source, ...address }))
+    return paginate(marks, input, present)
+  },
 })
 
 export const markDlq = defineService({

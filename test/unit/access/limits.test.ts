@@ -25,6 +25,7 @@ test('what lies outside a grant is in no answer', async () => {
   const lagwise = await twoTeams()
   await lagwise.api('POST /silences', { match: { flowId: payroll, kind: 'rising' }, reason: 'A move', duration: '1h' })
   const { token } = await holding(lagwise, { role: 'viewer', match })
+  await lagwise.api('POST /dlq-marks', { source: 'events', name: 'payroll.errors', isDlq: false })
   const draft = { match: { group: '*' }, sla: '5m' }
   const calls = [
     ['GET /summary', {}],
@@ -41,6 +42,8 @@ test('what lies outside a grant is in no answer', async () => {
     ['POST /rule-backtests', { ...draft, flowIds: [payroll, checkout] }],
     ['GET /channels', {}],
     ['GET /dlqs', {}],
+    ['GET /dlq-marks', {}],
+    ['GET /flow-tallies', { by: 'group' }],
   ] as const
   async function answers(as: string) {
     const texts: Record<string, string> = {}

@@ -36,6 +36,7 @@ const NEEDS: Record<Role, { any: string; whole: string }> = {
       POST /rule-backtests
       GET /rule-suggestions
       GET /channels
+      GET /dlq-marks
       GET /dlqs
       GET /dlqs/{id}
       GET /dlqs/{id}/jobs
@@ -46,7 +47,6 @@ const NEEDS: Record<Role, { any: string; whole: string }> = {
       DELETE /tokens/{id}`,
     whole: `
       POST /rule-exports
-      GET /dlq-marks
       GET /channels/{name}/deliveries`,
   },
   operator: {

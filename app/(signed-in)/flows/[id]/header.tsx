@@ -20,7 +20,7 @@ function newRuleHref({ source, group, topic, vhost, queue }: FlowDetailView): st
 
 export function FlowHeader({ flow }: { flow: FlowDetailView }): ReactNode {
   const { source, kind, rule, slaSeconds, tier } = flow
-  const operator = useMay('operator')
+  const operator = useMay('operator', flow)
   return (
     <PageHeader
       title={flow.name}

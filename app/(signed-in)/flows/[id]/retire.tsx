@@ -34,7 +34,7 @@ export function RetireButton({ flow }: { flow: FlowView }): ReactNode {
 
 export function RetiredNotice({ flow }: { flow: FlowView }): ReactNode {
   const restore = useAction('DELETE /flows/{id}/retired')
-  const operator = useMay('operator')
+  const operator = useMay('operator', flow)
   if (!flow.retired) return null
   return (
     <>
