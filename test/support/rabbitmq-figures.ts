@@ -105,21 +105,6 @@ export function figurePromises(broker: () => RabbitmqAccess) {
     for (const [index, { queue, scenario }] of stages.entries()) {
       const reading = readings[queue]
       const waiting = truths[index]!
-      if (process.env.SHOW)
-        console.log(
-          queue,
-          waiting,
-          JSON.stringify(
-            [reading, atFirstSight[queue]].map((r) => [
-              r?.status,
-              r?.diagnosis.code,
-              ...(['waitingSeconds', 'arrivalsPerSecond', 'drainPerSecond'] as const).map((n) => {
-                const f: any = r?.figures[n]
-                return f.state === 'known' ? [f.value, f.low, f.high].map((x) => x?.toFixed(1)).join('/') : f.reason
-              }),
-            ]),
-          ),
-        )
       near(reading, 'waitingSeconds', waiting, STALE_SECONDS, queue)
       near(reading, 'arrivalsPerSecond', scenario.arrivals, scenario.arrivals / 4, queue)
       near(reading, 'drainPerSecond', scenario.drain, scenario.drain / 4, queue)
