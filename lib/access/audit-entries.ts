@@ -13,9 +13,11 @@ export function jobEntry(
   verb: string,
   detail: Record<string, unknown> = {},
 ): { action: string; subject: string; detail: Record<string, unknown> } {
+  const { skip } = order
+  const moved = skip && { group: skip.group, partition: skip.partition, from: skip.from, through: skip.through }
   return {
     action: `${order.edit ? 'edit' : kind}.${verb}`,
     subject: dlqInWords(order.source, order.address),
-    detail: { jobId: id, ...detail },
+    detail: { jobId: id, ...moved, ...detail },
   }
 }

@@ -4,7 +4,7 @@ import { UserError } from '../errors.ts'
 
 /** Kafka keeps what is discarded, so there only Lagwise's copy changes. Whether a scan rotates is for its survey to say. */
 export function changesBroker(kind: JobKind, address: DlqAddress): boolean {
-  return kind === 'redrive' || (kind !== 'scan' && 'queue' in address)
+  return kind === 'discard' ? 'queue' in address : kind !== 'scan'
 }
 
 export function readOnlyRefusal(source: string): UserError {

@@ -36,6 +36,9 @@ import type { Service } from '../services/service.ts'
 import { getSummary } from '../services/session/summary.ts'
 import { createSilence, endSilence } from '../services/silences/change.ts'
 import { listSilences, previewSilence } from '../services/silences/list.ts'
+import { listSkips } from '../services/skips/list.ts'
+import { previewSkipJob } from '../services/skips/preview.ts'
+import { listRecordsAtCommit } from '../services/skips/records.ts'
 import { createSource, deleteSource, updateSource } from '../services/sources/change.ts'
 import { listSources } from '../services/sources/list.ts'
 import { testSource, testStoredSource } from '../services/sources/test.ts'
@@ -114,6 +117,9 @@ export const routes = {
   'POST /dlq-marks': markDlq,
   'DELETE /dlq-marks/{id}': unmarkDlq,
 
+  'GET /flows/{id}/partitions/{partition}/records': listRecordsAtCommit,
+  'GET /flows/{id}/skips': listSkips,
+  'POST /flows/{id}/skips': previewSkipJob,
   'GET /jobs/{id}': getJob,
   'GET /jobs/{id}/outcomes': listOutcomes,
   'POST /jobs/{id}/start': startJob,

@@ -14,6 +14,40 @@ export interface DeadLetterAccess {
   redrive(dlq: DlqAddress, redrive: Redrive): Promise<RedriveEnd>
   /** Sends messages that are in no DLQ. Throws unless the broker has confirmed them all; some may then have arrived. */
   send?(letters: { target: Target; message: Message }[], signal: AbortSignal): Promise<void>
+  /** On a broker whose consumers keep a place in a log. */
+  log?: LogAccess
+}
+
+export interface GroupPartition {
+  group: string
+  topic: string
+  partition: number
+}
+
+export interface LogAccess {
+  /** Up to `most` committed records of any topic, and about 2 MB of them. It joins no group. */
+  read(topic: string, partition: number, from: bigint, most: number, signal: AbortSignal): Promise<LogRead>
+  commitOf(group: string, topic: string, partition: number, signal: AbortSignal): Promise<Standing>
+  commit(
+    group: string,
+    topic: string,
+    partition: number,
+    offset: bigint,
+    signal: AbortSignal,
+  ): Promise<'moved' | 'has-members'>
+}
+
+export interface LogRead {
+  letters: DeadLetter[]
+  atEnd: boolean
+  /** A damaged batch that the read stopped at. */
+  unreadable?: { offset: bigint; reason: string }
+}
+
+/** A group's commit on one partition, and the members of the whole group, as its coordinator has them now. */
+export interface Standing {
+  offset: bigint | null
+  members: number
 }
 
 export interface Survey {

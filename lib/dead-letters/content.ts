@@ -75,7 +75,7 @@ export function show(bytes: Buffer | null, { limitChars, mask, indent }: Showing
   return { ...shown, format: json ? 'json' : 'text', text: laidOut ?? text, truncated, note }
 }
 
-function jsonProblem(text: string): string | null {
+export function jsonProblem(text: string): string | null {
   try {
     JSON.parse(text)
     return null

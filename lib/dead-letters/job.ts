@@ -1,8 +1,9 @@
 import type { Edit } from './edit.ts'
 import type { Origin } from './facts.ts'
 import type { DlqAddress, Target } from './message.ts'
+import type { Skip } from './skip.ts'
 
-export const JOB_KINDS = ['scan', 'redrive', 'discard', 'restore'] as const
+export const JOB_KINDS = ['scan', 'redrive', 'discard', 'restore', 'skip'] as const
 export const JOB_STATES = ['preview', 'queued', 'running', 'paused', 'done', 'failed', 'cancelled'] as const
 
 export type JobKind = (typeof JOB_KINDS)[number]
@@ -47,8 +48,10 @@ export interface Order extends Pace {
   edit?: Edit
   /** Why these are discarded. */
   note?: string
-  /** The discard that this restores. */
+  /** The discard or skip that this restores. */
   restores?: string
+  /** Set on a skip and on its restore. `address` is then the flow's topic, and the job's `dlqId` the flow's id. */
+  skip?: Skip
 }
 
 export function routeKey({ exchange, routingKey }: { exchange: string; routingKey: string }): string {

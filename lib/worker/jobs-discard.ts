@@ -11,7 +11,7 @@ import { verdict } from './redrive.ts'
 import { selectionFor } from './redrive-selection.ts'
 import { BATCH } from './scan.ts'
 
-async function isAskedToStop({ store, signal }: Site, { id }: Job): Promise<boolean> {
+export async function isAskedToStop({ store, signal }: Site, { id }: Job): Promise<boolean> {
   return signal.aborted || (await readJobControl(store.db, id)).stopping !== null
 }
 

@@ -16,6 +16,7 @@ import { LeaseLost } from '../store/leases.ts'
 import { createSnapshots } from '../store/snapshots.ts'
 import { runDiscard, runRestore } from './jobs-discard.ts'
 import { type DlqWorker, type Site, withSite } from './jobs-site.ts'
+import { runSkip } from './jobs-skip.ts'
 import { pause, repeat, repeatAlone, type Worker, withLease } from './loop.ts'
 import { runRedrive, settleRedrives } from './redrive.ts'
 import { runScan } from './scan.ts'
@@ -24,7 +25,7 @@ import { createUpkeep } from './scan-upkeep.ts'
 /** How a job's run ended. Null is that a person has asked it to stop. */
 export type Ending = { state: 'done' | 'paused' | 'failed'; reason: string | null } | null
 
-const RUNNERS = { scan: runScan, redrive: runRedrive, discard: runDiscard, restore: runRestore }
+const RUNNERS = { scan: runScan, redrive: runRedrive, discard: runDiscard, restore: runRestore, skip: runSkip }
 
 const LOOK_FOR_JOBS_MS = 150
 const UPKEEP_EVERY_MS = 1000
@@ -101,7 +102,9 @@ async function runPatiently(worker: DlqWorker, { id, order }: Job): Promise<Endi
       if (!job || job.stopping) return null
       const done = job.succeeded + job.failed
       if (done > trouble.done) trouble = { sinceMs: Date.now(), tries: 0, onLiveBroker: 0, done }
-      const found = await worker.snapshots.findDlq(worker.dlqId)
+      const found = await (order.skip
+        ? worker.snapshots.findFlow(worker.dlqId)
+        : worker.snapshots.findDlq(worker.dlqId))
       if (await brokerAnswers(worker, job)) trouble.onLiveBroker++
       const hopeless =
         error instanceof UserError ||

@@ -8,6 +8,7 @@ export const JOB_KIND: Record<JobView['kind'], { noun: string; done: string }> =
   redrive: { noun: 'Re-drive', done: 'sent' },
   discard: { noun: 'Discard', done: 'discarded' },
   restore: { noun: 'Restore', done: 'restored' },
+  skip: { noun: 'Skip', done: 'skipped' },
 }
 
 const JOB_STATE: Record<JobView['state'], StatusLook> = {

@@ -27,6 +27,12 @@ export function PreviewFacts({ job, children }: { job: JobView; children?: React
           <span className="font-medium">{job.dlqName}</span> <span className="text-muted">on {job.source}</span>
         </Fact>
         {preview && <Fact label="Chosen">{preview.selection}</Fact>}
+        {job.kind === 'skip' && (
+          <Fact label="Copied first to">
+            <span className="font-medium">{job.skip?.dlq ?? "Lagwise's archive"}</span>
+            <span className="text-muted">, from where they can be {job.skip?.dlq ? 're-driven' : 'restored'}</span>
+          </Fact>
+        )}
         {job.note && <Fact label="Reason">{job.note}</Fact>}
         {sends && (
           <>

@@ -24,8 +24,9 @@ export function JobProgress({ job, children }: { job: JobView; children?: ReactN
   const operator = useMay('operator')
   const look = jobLook(job)
   const { noun } = JOB_KIND[kind]
-  const resumable = state === 'paused' || state === 'failed'
   const settled = counts.succeeded + counts.failed + counts.skipped
+  const stopped = state === 'paused' || state === 'failed'
+  const resumable = stopped && (state === 'paused' || kind === 'scan' || settled < counts.total)
   const share = (count: number): string => `${(100 * count) / Math.max(1, counts.total, settled)}%`
   const targets = job.preview?.targets.map(({ name }) => name).join(', ')
   return (
@@ -90,7 +91,12 @@ export function JobProgress({ job, children }: { job: JobView; children?: ReactN
         )}
       </div>
       {reason && (
-        <p className={clsx('wrap-anywhere', resumable ? ['font-medium', TONE_TEXT[look.tone]] : 'text-muted')}>
+        <p
+          className={clsx(
+            'wrap-anywhere',
+            stopped || kind === 'skip' ? ['font-medium', TONE_TEXT[look.tone]] : 'text-muted',
+          )}
+        >
           {reason}
         </p>
       )}

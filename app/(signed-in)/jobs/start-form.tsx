@@ -86,7 +86,7 @@ export function StartForm({ job, disabled, cancelLabel = 'Cancel', onCancel, onS
         <Button onClick={onCancel}>{cancelLabel}</Button>
         <Button
           type="submit"
-          variant={kind === 'discard' ? 'danger' : 'primary'}
+          variant={kind === 'discard' || kind === 'skip' ? 'danger' : 'primary'}
           busy={start.isPending}
           disabled={disabled || (fresh && Boolean(preview?.blocker))}
         >

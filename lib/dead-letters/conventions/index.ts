@@ -5,6 +5,7 @@ import { easyNetQ } from './easynetq.ts'
 import { kafkaConnect } from './kafka-connect.ts'
 import { kafkaStreams } from './kafka-streams.ts'
 import { karafka } from './karafka.ts'
+import { lagwiseSkip } from './lagwise-skip.ts'
 import { massTransit } from './masstransit.ts'
 import { nServiceBus } from './nservicebus.ts'
 import { rebus } from './rebus.ts'
@@ -20,6 +21,7 @@ import { xDeath } from './x-death.ts'
 
 /** Where a message follows several, the earlier one is believed. The broker knows least, so it comes last. */
 export const CONVENTIONS: Convention[] = [
+  lagwiseSkip,
   springRetryTopics,
   springKafka,
   springCloudStream,

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { jobEntry } from '../../access/audit-entries.ts'
 import { newOrder, RESULT } from '../../dead-letters/job.ts'
 import { counted, previewInPlace } from '../../dead-letters/preview.ts'
+import { previewUnskip } from '../../dead-letters/skip.ts'
 import { UserError } from '../../errors.ts'
 import { deleteArchive, hasArchive } from '../../store/dead-letters-archive.ts'
 import { createJob, deleteJob, type Job, readRestoreOf, updateJob } from '../../store/jobs.ts'
@@ -61,14 +62,15 @@ export const previewDiscard = defineService({
 
 async function requireEndedDiscard(context: Context, jobId: string): Promise<Job> {
   const job = await requireJob(context, jobId)
-  if (job.kind !== 'discard') throw new UserError('conflict', 'Only a discard has an archive.')
+  if (job.kind !== 'discard' && job.kind !== 'skip')
+    throw new UserError('conflict', 'Only a discard or a skip has an archive.')
   if (job.state !== 'done' && job.state !== 'cancelled')
-    throw new UserError('conflict', 'Let this discard finish, or cancel it, first.')
+    throw new UserError('conflict', `Let this ${job.kind} finish, or cancel it, first.`)
   return job
 }
 
 export const previewRestore = defineService({
-  summary: 'Preview putting what a discard archived back into its DLQ. Asking again gives the same job',
+  summary: 'Preview putting what a discard or a skip archived back where it was. Asking again gives the same job',
   role: 'operator',
   honoursLimits: true,
   input: z.object({ id }),
@@ -77,10 +79,14 @@ export const previewRestore = defineService({
   async run(context, input) {
     const { store, actor, nowMs } = context
     const discard = await requireEndedDiscard(context, input.id)
-    await requirePermitted(context, 'restore', discard.order)
+    const { skip } = discard.order
+    // Every group on the topic gets what a skip archived, so a grant on the one group is not enough.
+    const target = skip?.topic ?? null
+    await requirePermitted(context, 'restore', { ...discard.order, target })
     const earlier = await readRestoreOf(store.db, discard)
     if (earlier && earlier.state !== 'cancelled') return presentJob(earlier)
-    if (!(await hasArchive(store.db, discard.id))) throw new UserError('conflict', 'This discard has no archive.')
+    if (!(await hasArchive(store.db, discard.id)))
+      throw new UserError('conflict', `This ${discard.kind} has no archive.`)
 
     const { dlqId, total } = discard
     const order = newOrder({
@@ -88,6 +94,8 @@ export const previewRestore = defineService({
       address: discard.order.address,
       allowRotation: false,
       restores: discard.id,
+      target,
+      skip,
       ...UNPACED,
     })
     const draft = await store.write((tx) =>
@@ -101,7 +109,9 @@ export const previewRestore = defineService({
       skipped += chars.filter((char) => char === RESULT.skipped).length
       await store.write((tx) => insertPage(tx, draft.id, number, letters, chars.join('')))
     }
-    const preview = previewInPlace(`${counted(total - skipped)} that a discard archived`, [])
+    const preview = skip
+      ? previewUnskip(skip, total - skipped)
+      : previewInPlace(`${counted(total - skipped)} that a discard archived`, [])
     return context.change(jobEntry(draft, 'preview', { total: total - skipped }), async (tx) => {
       const rival = await readRestoreOf(tx, discard)
       if (rival && rival.id !== earlier?.id) await deleteJob(tx, draft.id)

@@ -56,6 +56,7 @@ export const listOutcomes = defineService({
     let total = stored || job.kind === 'scan' ? 0 : job.total
     for (const name of stored ?? []) total += await countResults(db, jobId, name)
     const from = Number(cursor ?? 0)
+    const confirmed = job.kind === 'skip' ? 'It is copied, but the commit may not have moved.' : CONFIRMED
     const items: OutcomeView[] = []
     for await (const { number, results, reasons, letters } of walkPages(
       db,
@@ -74,7 +75,7 @@ export const listOutcomes = defineService({
           partition: positions[at]?.partition ?? null,
           offset: positions[at]?.offset ?? null,
           result: shownAs(results[at]),
-          reason: why.get(at) ?? (results[at] === RESULT.confirmed ? CONFIRMED : null),
+          reason: why.get(at) ?? (results[at] === RESULT.confirmed ? confirmed : null),
         })
       }
     }

@@ -1,6 +1,7 @@
 import { type Actor, may } from '../../access/grants.ts'
 import type { FlowPattern } from '../../config/pattern.ts'
 import { nameOf } from '../../dead-letters/policy.ts'
+import type { Skip } from '../../dead-letters/skip.ts'
 import { UserError } from '../../errors.ts'
 import { type Job, readJob } from '../../store/jobs.ts'
 import type { Db } from '../../store/store.ts'
@@ -8,7 +9,7 @@ import { type Context, timeOf } from '../service.ts'
 import type { JobView } from './view.ts'
 
 function namesOf({ order }: Job): FlowPattern {
-  return { source: order.source, ...order.address }
+  return { source: order.source, ...order.address, ...(order.skip && { group: order.skip.group }) }
 }
 
 export async function requireJob({ store, scope }: Context, id: string, db: Db = store.db): Promise<Job> {
@@ -16,6 +17,10 @@ export async function requireJob({ store, scope }: Context, id: string, db: Db =
   if (!job || !scope.finds(namesOf(job)))
     throw new UserError('not-found', 'There is no such job. A preview that is not started is kept for a day.')
   return job
+}
+
+function presentSkip(flowId: string, { group, topic, partition, from, through, dlq }: Skip): JobView['skip'] {
+  return { flowId, group, topic, partition, from, through, dlq: dlq?.topic ?? null }
 }
 
 export function presentJob(job: Job): JobView {
@@ -39,6 +44,7 @@ export function presentJob(job: Job): JobView {
     allowRotation,
     guarantee: job.guarantee,
     preview: preview && { ...preview, estimatedSeconds: ratePerSecond && total / ratePerSecond + watchSeconds },
+    skip: order.skip ? presentSkip(dlqId, order.skip) : null,
     note: order.note ?? null,
     edited: order.edit !== undefined,
     createdBy: job.createdBy,

@@ -51,6 +51,18 @@ export const jobView = z.object({
   allowRotation: z.boolean(),
   guarantee: guarantee.nullable(),
   preview: previewView.nullable().describe('Null for a scan'),
+  skip: z
+    .object({
+      flowId: z.string(),
+      group: z.string(),
+      topic: z.string(),
+      partition: z.number(),
+      from: z.string().describe('The commit when it was previewed'),
+      through: z.string().describe('The last record passed over'),
+      dlq: z.string().nullable().describe('The topic that gets the copies. Null is the archive'),
+    })
+    .nullable()
+    .describe("Set on a skip and on its restore, whose `dlqId` and `dlqName` are the flow's id and topic"),
   note: z.string().nullable().describe('Why a discard was asked for'),
   edited: z.boolean().describe('Whether it changes its dead letter, as `GET /jobs/{id}/edit` shows'),
   createdBy: z.string(),

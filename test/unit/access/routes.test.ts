@@ -20,6 +20,7 @@ const NEEDS: Record<Role, { any: string; whole: string }> = {
       GET /flows/{id}
       GET /flows/{id}/history
       GET /flows/{id}/changes
+      GET /flows/{id}/skips
       GET /flows/{id}/replicas
       GET /replicas
       GET /flow-tallies
@@ -54,6 +55,8 @@ const NEEDS: Record<Role, { any: string; whole: string }> = {
       POST /sources/{name}/tests
       PUT /flows/{id}/retired
       DELETE /flows/{id}/retired
+      GET /flows/{id}/partitions/{partition}/records
+      POST /flows/{id}/skips
       PUT /alerts/{id}/acknowledged
       DELETE /alerts/{id}/acknowledged
       POST /acknowledgements

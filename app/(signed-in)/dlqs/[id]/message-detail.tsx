@@ -137,7 +137,7 @@ export function Content({ title, content }: { title: string; content: ContentVie
   )
 }
 
-function Pairs({ title, pairs }: { title: string; pairs: MessageDetailView['headers'] }): ReactNode {
+export function Pairs({ title, pairs }: { title: string; pairs: MessageDetailView['headers'] }): ReactNode {
   if (pairs.length === 0) return null
   return (
     <Part title={title} note={formatCount(pairs.length)}>

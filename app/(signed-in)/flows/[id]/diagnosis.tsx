@@ -7,6 +7,7 @@ import { RelativeTime } from '@/app/components/time.tsx'
 import { TONE_TEXT, TONE_TINT } from '@/app/components/tone.ts'
 import { formatCount, formatSeconds } from '@/lib/lag/words.ts'
 import type { FlowDetailView } from '@/lib/services/flows/view.ts'
+import { SuspectsButton } from './skips.tsx'
 
 export function Diagnosis({ flow }: { flow: FlowDetailView }): ReactNode {
   const { tone, icon: Icon } = FLOW_STATUS[flow.status]
@@ -44,6 +45,7 @@ export function Diagnosis({ flow }: { flow: FlowDetailView }): ReactNode {
             {nextStep}
           </p>
         )}
+        <SuspectsButton flow={flow} />
         {dlq && (
           <ButtonLink href={`/dlqs/${dlq.id}`} prefetch={false} variant="primary" icon={Inbox}>
             See why they fail

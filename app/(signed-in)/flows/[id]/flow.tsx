@@ -12,6 +12,7 @@ import { FlowHeader } from './header.tsx'
 import { Members } from './members.tsx'
 import { Partitions } from './partitions.tsx'
 import { RetiredNotice } from './retire.tsx'
+import { Skips } from './skips.tsx'
 import { Timeline } from './timeline.tsx'
 
 export interface FlowProps {
@@ -28,6 +29,7 @@ export function Flow({ seed, alerts, history }: FlowProps): ReactNode {
       <RetiredNotice flow={flow} />
       <LastAnswer error={error}>
         <Diagnosis flow={flow} />
+        <Skips flow={flow} />
         <SubjectAlerts seed={alerts} />
         <Figures flow={flow} />
         <Timeline flow={flow} seed={history} />

@@ -16,6 +16,7 @@ import { formatCount, formatRate, formatSeconds } from '@/lib/lag/words.ts'
 import type { FlowDetailView } from '@/lib/services/flows/view.ts'
 import { HeatMap } from './heat-map.tsx'
 import { PARTITION_STATE, type Partition } from './partition-look.ts'
+import { SuspectsButton } from './skips.tsx'
 
 const PAGE_SIZE = 12
 
@@ -120,6 +121,7 @@ export function Partitions({ flow }: { flow: FlowDetailView }): ReactNode {
         {rows.slice(0, PAGE_SIZE).map((row) => (
           <PartitionRow
             key={row.id}
+            flow={flow}
             partition={current.get(row.id) ?? row}
             owners={owners.get(row.id)?.map(({ member }) => member) ?? []}
           />
@@ -135,7 +137,13 @@ export function Partitions({ flow }: { flow: FlowDetailView }): ReactNode {
   )
 }
 
-function PartitionRow({ partition, owners }: { partition: Partition; owners: FlowDetailView['members'] }): ReactNode {
+interface PartitionRowProps {
+  flow: FlowDetailView
+  partition: Partition
+  owners: FlowDetailView['members']
+}
+
+function PartitionRow({ flow, partition, owners }: PartitionRowProps): ReactNode {
   const { id, state, start, committed, end } = partition
   const [owner] = owners
   return (
@@ -143,6 +151,7 @@ function PartitionRow({ partition, owners }: { partition: Partition; owners: Flo
       <Td className="font-medium tabular-nums">{id}</Td>
       <Td>
         <StatusBadge look={PARTITION_STATE[state]} plain />
+        {state === 'stalled' && <SuspectsButton flow={flow} partition={id} />}
       </Td>
       <Td from="sm" className="truncate" title={owner?.id}>
         {owner?.clientId}{' '}

@@ -9,7 +9,7 @@ import { ErrorBox, Notice } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { useMay } from '@/app/data/summary.ts'
 
-/** What can be done with the dead letters that an ended discard put away. */
+/** What can be done with the dead letters that an ended discard or skip put away. */
 export function DiscardArchive({ jobId: id }: { jobId: string }): ReactNode {
   const router = useRouter()
   const [deleting, setDeleting] = useState(false)
@@ -34,7 +34,7 @@ export function DiscardArchive({ jobId: id }: { jobId: string }): ReactNode {
           </div>
         }
       >
-        A discard archives what it takes. Restoring puts that back in the DLQ.
+        What this job took is archived. Restoring puts it back where it was taken from.
       </Notice>
       <ErrorBox error={restore.error} />
       <ConfirmDialog

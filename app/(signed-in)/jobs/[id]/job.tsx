@@ -20,14 +20,15 @@ import { Outcomes } from './outcomes.tsx'
 
 export function Job({ seed }: { seed: Seed<'GET /jobs/{id}'> }): ReactNode {
   const { data: job } = useLive(seed, seed.input, { everyMs: (latest) => jobRefreshMs(latest && [latest]) })
-  const { id, kind, state, startedAt, finishedAt } = job
+  const { id, kind, state, startedAt, finishedAt, skip } = job
+  const archives = kind === 'discard' || (kind === 'skip' && !skip?.dlq)
   const cancel = useAction('POST /jobs/{id}/cancel')
   const operator = useMay('operator')
   return (
     <div className="mx-auto flex w-full max-w-4xl flex-col gap-4">
       <PageHeader
-        title={`${JOB_KIND[kind].noun} of ${kind === 'scan' ? job.dlqName : formatCount(job.counts.total, 'dead letter')}`}
-        back={{ href: `/dlqs/${job.dlqId}`, label: job.dlqName }}
+        title={`${JOB_KIND[kind].noun} of ${kind === 'scan' ? job.dlqName : formatCount(job.counts.total, skip ? 'record' : 'dead letter')}`}
+        back={{ href: skip ? `/flows/${skip.flowId}` : `/dlqs/${job.dlqId}`, label: job.dlqName }}
         description={
           <>
             Asked for by {job.createdBy}, <RelativeTime at={job.createdAt} />
@@ -36,7 +37,7 @@ export function Job({ seed }: { seed: Seed<'GET /jobs/{id}'> }): ReactNode {
         }
       />
       {state !== 'preview' && <JobProgress job={job} />}
-      {kind === 'discard' && finishedAt && state !== 'failed' && job.counts.succeeded > 0 && operator && (
+      {archives && finishedAt && state !== 'failed' && job.counts.succeeded > 0 && operator && (
         <DiscardArchive jobId={id} />
       )}
       <Card>

@@ -35,7 +35,7 @@ export function Outcomes({ job }: { job: JobView }): ReactNode {
   return (
     <Card
       flush
-      title="Each dead letter"
+      title={job.skip ? 'Each record' : 'Each dead letter'}
       actions={
         <Select
           aria-label="Outcome"
@@ -59,7 +59,7 @@ export function Outcomes({ job }: { job: JobView }): ReactNode {
           {...holdProps}
           head={
             <>
-              <Th>Dead letter</Th>
+              <Th>{job.skip ? 'Record' : 'Dead letter'}</Th>
               <Th className="w-36">Outcome</Th>
             </>
           }
@@ -67,9 +67,13 @@ export function Outcomes({ job }: { job: JobView }): ReactNode {
           {rows.map((outcome) => (
             <Tr key={outcome.messageId}>
               <Td>
-                <RowLink href={`/dlqs/${job.dlqId}?message=${outcome.messageId}`} className="first-letter:uppercase">
-                  {positionOf(outcome) ?? `Number ${outcome.messageId}`}
-                </RowLink>
+                {job.skip ? (
+                  <p className="font-medium first-letter:uppercase">{positionOf(outcome)}</p>
+                ) : (
+                  <RowLink href={`/dlqs/${job.dlqId}?message=${outcome.messageId}`} className="first-letter:uppercase">
+                    {positionOf(outcome) ?? `Number ${outcome.messageId}`}
+                  </RowLink>
+                )}
                 {outcome.reason && <p className="wrap-anywhere text-muted">{outcome.reason}</p>}
               </Td>
               <Td>
