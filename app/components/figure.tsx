@@ -5,7 +5,7 @@ import type { FigureName } from '@/lib/lag/reading.ts'
 import { formatCount, formatRate, formatSeconds } from '@/lib/lag/words.ts'
 import { Explained } from './tooltip.tsx'
 
-export const FIGURES: Record<FigureName, { label: string; meaning: string; format(value: number): string }> = {
+const FIGURES: Record<FigureName, { label: string; meaning: string; format(value: number): string }> = {
   waitingSeconds: {
     label: 'Waiting',
     meaning: 'How long the oldest unprocessed message has been on the broker. The SLA limits this.',

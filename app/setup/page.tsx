@@ -14,7 +14,7 @@ export default async function SetupPage({ searchParams }: { searchParams: Promis
     <Entrance title="Create the admin" lead="This account can connect brokers and decide who is paged.">
       <AccountForm path="setup" submit="Create account">
         <input type="hidden" name="token" value={token} />
-        <Field name="name" label="Name" hint="Shown beside what you acknowledge, silence and re-drive.">
+        <Field name="name" label="Name" hint="Shown beside what you do here.">
           <Input autoComplete="name" autoFocus />
         </Field>
         <Field name="email" label="Email">

@@ -31,19 +31,28 @@ export function Palette({ onDone }: { onDone(): void }): ReactNode {
 
   const link = (href: string): Pick<Entry, 'id' | 'run'> => ({ id: href, run: () => router.push(href) })
   const matches = ({ label }: Entry): boolean => label.toLowerCase().includes(q.toLowerCase())
+  // Until the server has answered, Enter must not open what matched the text before.
+  const current =
+    ({ outdated }: { outdated: boolean }): ((entry: Entry) => boolean) =>
+    (entry: Entry): boolean =>
+      !outdated || matches(entry)
   const groups: Record<string, Entry[]> = {
-    Flows: (flows.data?.items ?? []).map(({ id, name, source, status }) => ({
-      ...link(`/flows/${id}`),
-      label: name,
-      note: `${FLOW_STATUS[status].word} · ${source}`,
-      icon: FLOW_STATUS[status].icon,
-    })),
-    DLQs: (q ? (dlqs.data?.items ?? []) : []).map(({ id, name, source }) => ({
-      ...link(`/dlqs/${id}`),
-      label: name,
-      note: source,
-      icon: Inbox,
-    })),
+    Flows: (flows.data?.items ?? [])
+      .map(({ id, name, source, status }) => ({
+        ...link(`/flows/${id}`),
+        label: name,
+        note: `${FLOW_STATUS[status].word} · ${source}`,
+        icon: FLOW_STATUS[status].icon,
+      }))
+      .filter(current(flows)),
+    DLQs: (q ? (dlqs.data?.items ?? []) : [])
+      .map(({ id, name, source }) => ({
+        ...link(`/dlqs/${id}`),
+        label: name,
+        note: source,
+        icon: Inbox,
+      }))
+      .filter(current(dlqs)),
     Pages: PAGES.map(({ href, label, icon }) => ({ ...link(href), label, icon })).filter(matches),
     Actions: [
       { ...link('/rules?new=1'), label: 'New SLA rule', icon: ListChecks },
@@ -98,7 +107,9 @@ export function Palette({ onDone }: { onDone(): void }): ReactNode {
             ),
         )}
       </Command.List>
-      {ids.length === 0 && <p className="py-6 text-center text-muted">Nothing has that in its name.</p>}
+      {ids.length === 0 && !flows.outdated && (
+        <p className="py-6 text-center text-muted">Nothing has that in its name.</p>
+      )}
       <ErrorBox error={flows.error} />
     </Command>
   )

@@ -32,7 +32,12 @@ export function CapacityRow({ flow, factor, left }: { flow: CapacityView; factor
         <StatusBadge look={look} plain />
       </Td>
       <Td className="max-sm:pl-4">
-        <RowLink href={`/flows/${flow.id}${factor === 1 ? '' : `?arrivals=${factor}`}`}>{flow.name}</RowLink>
+        <RowLink
+          href={`/flows/${flow.id}${factor === 1 ? '' : `?arrivals=${factor}`}`}
+          className="max-sm:wrap-anywhere max-sm:line-clamp-2 max-sm:whitespace-normal"
+        >
+          {flow.name}
+        </RowLink>
         <p className="truncate text-faint text-xs leading-5">
           <span className="mr-1.5 sm:hidden">
             <StatusBadge look={look} plain />
@@ -74,7 +79,7 @@ export function CapacityRow({ flow, factor, left }: { flow: CapacityView; factor
           {verdict === 'unknown' && <Unknown />}
         </span>
         {cap && (
-          <p className="truncate text-warning text-xs">
+          <p className="text-warning text-xs sm:truncate">
             {cap.by === 'partitions'
               ? `only ${formatCount(cap.limit, 'partition')}`
               : `downstream bears ${formatCount(cap.limit)}`}

@@ -37,7 +37,7 @@ export function BacktestChart({ replayed, slaSeconds, onZoom }: BacktestChartPro
       </p>
       <TimeChart
         title="Waiting"
-        height={224}
+        size="large"
         rows={rows}
         series={SERIES}
         fromMs={fromMs}

@@ -20,5 +20,3 @@ export function whatIfNumber(text: string): number | null {
 const amount = createParser({ parse: whatIfNumber, serialize: String })
 
 export const whatIfQuery = { consumers: amount, arrivals: amount, processingMs: amount }
-
-export type WhatIfQuery = inferParserType<typeof whatIfQuery>

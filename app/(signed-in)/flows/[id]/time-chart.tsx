@@ -50,12 +50,13 @@ export interface TimeChartProps extends SharedAxis {
   ticks: number[]
   format(value: number): string
   formatTick?(value: number): string
-  height: number
+  /** A small chart's readout gives only its values: the large one above says when, and what was happening. */
+  size: 'large' | 'small'
   /** Reference lines. */
   children?: ReactNode
 }
 
-const MARGIN = { top: 16, right: 8, bottom: 0, left: 0 }
+const MARGIN = { top: 16, right: 14, bottom: 0, left: 0 }
 const TICK = { fill: 'var(--faint)', fontSize: 11 }
 
 /** The cursor follows the moment, not the index, as charts differ in how far ahead they reach. */
@@ -64,7 +65,8 @@ function sameMoment(ticks: readonly { value: unknown }[], { activeLabel }: Mouse
 }
 
 export function TimeChart(props: TimeChartProps): ReactNode {
-  const { title, rows, series, fromMs, toMs, ticks, format, formatTick = format, height, onZoom, children } = props
+  const { title, rows, series, fromMs, toMs, ticks, format, formatTick = format, size, onZoom, children } = props
+  const height = size === 'large' ? 280 : 160
   const zone = useZone()
   const [drag, setDrag] = useState<[startMs: number, endMs: number] | null>(null)
   const time = timeTicks(fromMs, toMs, zone.name === 'UTC')
@@ -193,14 +195,14 @@ function Swatch({ series }: { series: Series }): ReactNode {
   return <span className="w-3.5 shrink-0 border-0 border-t-2" style={style} />
 }
 
-function Readout({ row, series, format, marks, fromMs, toMs }: TimeChartProps & { row?: ChartRow }): ReactNode {
+function Readout({ row, series, format, size, marks, fromMs, toMs }: TimeChartProps & { row?: ChartRow }): ReactNode {
   const zone = useZone()
   if (!row) return null
   const nearMs = (toMs - fromMs) / 100
   const near = marks.filter(({ atMs, untilMs = atMs }) => row.atMs >= atMs - nearMs && row.atMs <= untilMs + nearMs)
   return (
     <div className="flex max-w-64 flex-col gap-0.5 rounded-md border border-line-strong/70 bg-surface px-2.5 py-1.5 text-xs shadow-lg">
-      <p className="text-faint">{zone.format(row.atMs)}</p>
+      {size === 'large' && <p className="text-faint">{zone.format(row.atMs)}</p>}
       {series.map((one) => {
         const span = row.values[one.key]
         if (span === undefined) return null
@@ -217,11 +219,12 @@ function Readout({ row, series, format, marks, fromMs, toMs }: TimeChartProps & 
           </p>
         )
       })}
-      {near.slice(0, 4).map(({ id, note }) => (
-        <p key={id} className="line-clamp-2 border-t pt-0.5">
-          {note}
-        </p>
-      ))}
+      {size === 'large' &&
+        near.slice(0, 4).map(({ id, note }) => (
+          <p key={id} className="line-clamp-2 border-t normal-nums pt-0.5">
+            {note}
+          </p>
+        ))}
     </div>
   )
 }

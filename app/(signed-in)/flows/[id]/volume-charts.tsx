@@ -21,7 +21,7 @@ export const VolumeCharts = memo(function VolumeCharts(shared: SharedAxis): Reac
       <TimeChart
         {...shared}
         title="Arrivals against drain"
-        height={160}
+        size="small"
         series={RATES}
         ticks={valueTicks(peakOf(shared.rows, 'arrivals', 'drain'), 'amount')}
         format={formatRate}
@@ -30,7 +30,7 @@ export const VolumeCharts = memo(function VolumeCharts(shared: SharedAxis): Reac
       <TimeChart
         {...shared}
         title="Backlog"
-        height={160}
+        size="small"
         series={BACKLOG}
         ticks={valueTicks(peakOf(shared.rows, 'backlog'), 'amount')}
         format={formatCount}

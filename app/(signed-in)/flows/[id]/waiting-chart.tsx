@@ -53,7 +53,7 @@ export const WaitingChart = memo(function WaitingChart({
     <TimeChart
       {...chart}
       title="Waiting"
-      height={280}
+      size="large"
       rows={rows}
       toMs={projecting ? chart.toMs + horizonSeconds * 1000 : chart.toMs}
       series={SERIES.filter(({ key }) => key === 'waiting' || lines[key as keyof typeof lines].length > 0)}
