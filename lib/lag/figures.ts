@@ -16,6 +16,7 @@ const ONE_POLL = unknown('A rate needs two polls')
 const NO_TRAFFIC = unknown('No message has been processed while Lagwise was watching')
 const NO_SLA = unknown('No rule gives this flow an SLA')
 const NO_LIFETIME = unknown('The broker did not say how long it keeps messages')
+const LIMITED_BY_SIZE = unknown('The backlog is growing on a topic that is limited by size, which offsets do not show')
 const TOO_OLD = unknown('The oldest message arrived before Lagwise was watching')
 const UNMEASURED = unknown('Capacity shows only after a whole commit interval with a backlog')
 const STOPPED = never('Nothing is being processed')
@@ -175,10 +176,17 @@ function breachIn({ forecasts }: Survey, { sla }: Pace): Figure {
   return forecasts.some((lane) => lane.risk === 'breached') ? NO_TIME : timeUntilWait(forecasts, sla)
 }
 
+function isGrowing({ material, line }: LaneForecast): boolean {
+  return material && line.arrivalsPerSecond > line.capacityPerSecond
+}
+
 function lossIn(survey: Survey, load: Load): Figure {
   const { lifetime, forecasts } = survey
   let byAge: Figure = Number.isNaN(lifetime) ? NO_LIFETIME : KEPT
   if (lifetime < Infinity) byAge = forecasts.length === 0 ? KEEPING_UP : timeUntilWait(forecasts, lifetime)
+  if (survey.notes?.limitedBySize && forecasts.some(isGrowing)) {
+    return byAge.state === 'known' ? { ...byAge, low: 0 } : LIMITED_BY_SIZE
+  }
   const [lane] = forecasts
   const room = survey.notes?.room
   if (room === undefined || !lane || !(lane.stopped || load.busy.length > 0)) return byAge

@@ -178,6 +178,7 @@ const LOG_EXTRAS = z
     groupState: z.string(),
     members: z.array(z.object({ id: z.string(), clientId: z.string(), host: z.string(), partitions: z.array(amount) })),
     retentionMs: amount.nullable(),
+    limitedBySize: z.boolean(),
     compacted: z.boolean(),
   })
   .partial()

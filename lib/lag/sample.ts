@@ -24,6 +24,8 @@ export interface LogSample extends SampleBase {
   members?: Member[]
   /** Null is kept for ever; absent is unknown. */
   retentionMs?: number | null
+  /** Retention also goes by bytes, which offsets do not show. */
+  limitedBySize?: boolean
   compacted?: boolean
 }
 

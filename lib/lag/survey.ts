@@ -56,6 +56,7 @@ export interface Notes {
   skewSeconds?: number
   /** How many more messages fit before a length limit drops the oldest. */
   room?: number
+  limitedBySize?: true
 }
 
 export function createSurvey(lifetime: number): Survey {

@@ -150,6 +150,12 @@ describe('a log that changes under its group', () => {
     await lagwise.until(group, ({ figures }) => expectAbout((figures.lossInSeconds as { value: number }).value, 600))
   })
 
+  test('a limit by size is seen', async () => {
+    const { topic, group, lagwise } = await setUp(1, { 'retention.bytes': '1000000' }, 10)
+    await apps.commit(group, topic, [0])
+    await lagwise.until(group, ({ sample }) => expect(sample.limitedBySize).toBe(true))
+  })
+
   test('a recreated topic starts afresh, even when its new end is higher', async () => {
     const { topic, group, lagwise } = await setUp()
     await apps.send(topic, messages(10, stamped(18 * HOUR)))

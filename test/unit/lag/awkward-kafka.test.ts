@@ -388,3 +388,13 @@ test('flows on one log share its history, which goes with the last of them', () 
   forget(memory, 'second')
   expect(memory).toEqual(createMemory())
 })
+
+test('a backlog that grows on a topic limited by size is never called safe', () => {
+  const lossIn = (more: object, perSecond: number) =>
+    watch().run(0, 300, (second) => log(second, [[100 * second, perSecond * second]], more)).reading.figures
+      .lossInSeconds
+  expect(lossIn({ retentionMs: null }, 50).state).toBe('never')
+  expect(lossIn({ retentionMs: null, limitedBySize: true }, 100).state).toBe('never')
+  expect(lossIn({ retentionMs: null, limitedBySize: true }, 50).state).toBe('unknown')
+  expect(lossIn({ retentionMs: HOUR * 1000, limitedBySize: true }, 50)).toMatchObject({ state: 'known', low: 0 })
+})

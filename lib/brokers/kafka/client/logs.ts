@@ -33,6 +33,7 @@ export function fetchBatches(cluster: Cluster, asks: FetchAsk[]): Promise<(Fetch
 export interface TopicConfig {
   /** Null is kept for ever. */
   retentionMs: number | null
+  limitedBySize: boolean
   compacted: boolean
   /** Older segments are in remote storage, where a read is slow and may be billed. */
   tiered: boolean
@@ -40,7 +41,7 @@ export interface TopicConfig {
 }
 
 const TOPIC_RESOURCE = 2
-const CONFIG_KEYS = ['retention.ms', 'cleanup.policy', 'remote.storage.enable', 'max.message.bytes']
+const CONFIG_KEYS = ['retention.ms', 'retention.bytes', 'cleanup.policy', 'remote.storage.enable', 'max.message.bytes']
 
 export async function topicConfigs(cluster: Cluster, topics: string[]): Promise<Map<string, TopicConfig | Fault>> {
   if (topics.length === 0) return new Map()
@@ -64,6 +65,7 @@ function topicConfig(values: Map<string, string | null | undefined>): TopicConfi
   const retentionMs = Number(values.get('retention.ms') ?? -1)
   return {
     retentionMs: policy.includes('delete') && retentionMs >= 0 ? retentionMs : null,
+    limitedBySize: policy.includes('delete') && Number(values.get('retention.bytes') ?? -1) >= 0,
     compacted: policy.includes('compact'),
     tiered: values.get('remote.storage.enable') === 'true',
     maxBatchBytes: Number(values.get('max.message.bytes')) || undefined,

@@ -155,6 +155,7 @@ export function takeSample({ group, log, positions, members, fault }: Flow): Log
   if (members) sample.members = members
   if (log.config) {
     sample.retentionMs = log.config.retentionMs
+    if (log.config.limitedBySize) sample.limitedBySize = true
     sample.compacted = log.config.compacted
   }
   return sample
