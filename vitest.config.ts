@@ -30,6 +30,8 @@ function onPostgres(name: string, folder: string): TestProjectInlineConfiguratio
 // The timeouts only end a test that hangs, so they leave room for a slow, busy machine.
 export default defineConfig({
   test: {
+    // Most of the time goes in waiting for brokers, so this can exceed the cores.
+    maxWorkers: 3,
     projects: [
       project('unit', MINUTE_MS / 2, []),
       onPostgres('postgres', 'unit'),

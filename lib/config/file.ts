@@ -21,19 +21,25 @@ function named<Item extends z.ZodType<{ name: string }>>(item: Item): z.ZodDefau
     .default([])
 }
 
-export const configFile = z.strictObject(
-  {
-    publicUrl: httpUrl.overwrite((url) => url.replace(/\/+$/, '')).optional(),
-    pollInterval: duration('1s').default('10s'),
-    sources: named(source),
-    rules: named(rule),
-    channels: named(channel),
-    alerting: alerting.optional(),
-    oidc: oidc.optional(),
-  },
-  {
-    error: (issue) => (issue.code === 'invalid_type' ? 'Expected keys such as sources, rules and channels' : undefined),
-  },
-)
+export const configFile = z
+  .strictObject(
+    {
+      publicUrl: httpUrl.overwrite((url) => url.replace(/\/+$/, '')).optional(),
+      pollInterval: duration('1s').default('10s'),
+      sources: named(source),
+      rules: named(rule),
+      channels: named(channel),
+      alerting: alerting.optional(),
+      oidc: oidc.optional(),
+    },
+    {
+      error: (issue) =>
+        issue.code === 'invalid_type' ? 'Expected keys such as sources, rules and channels' : undefined,
+    },
+  )
+  .refine(({ oidc, publicUrl }) => !oidc || publicUrl, {
+    path: ['oidc'],
+    error: 'Set publicUrl too, which the provider sends people back to',
+  })
 
 export type Config = z.output<typeof configFile>

@@ -31,10 +31,10 @@ export function applyConfig(store: Store, { config, refuse }: LoadedConfig, ownU
       ...(await replaceDeclared(sealed, 'channel', config.channels, nowMs)),
       ...(await replaceDeclared(sealed, 'rule', config.rules, nowMs)),
       ...(await applyAlerting(sealed, config, nowMs)),
-      ...(await applyOidc(sealed, config, nowMs)),
     ]
     if (mistakes.length) throw refuse(mistakes)
     await writeConfigProblem(db, null)
+    await applyOidc(sealed, config, nowMs)
     await writeSettings(db, {
       publicUrl: config.publicUrl ?? ownUrl ?? (await readSettings(db)).publicUrl,
       pollIntervalMs: durationSeconds(config.pollInterval) * 1000,

@@ -1,15 +1,12 @@
 import { grantInWords } from '../../access/grants.ts'
 import type { Config } from '../../config/file.ts'
-import type { Mistake } from '../../config/load.ts'
 import { writeAudit } from '../../store/audit.ts'
 import type { Sealed } from '../../store/declarations.ts'
 import { readOidc, writeOidc } from '../../store/oidc-settings.ts'
 
-export async function applyOidc(sealed: Sealed, { oidc, publicUrl }: Config, nowMs: number): Promise<Mistake[]> {
-  if (oidc && !publicUrl)
-    return [{ path: ['oidc'], message: 'Set publicUrl too, which the provider sends people back to' }]
+export async function applyOidc(sealed: Sealed, { oidc }: Config, nowMs: number): Promise<void> {
   const stored = await readOidc(sealed)
-  if (JSON.stringify(stored) === JSON.stringify(oidc ?? null)) return []
+  if (JSON.stringify(stored) === JSON.stringify(oidc ?? null)) return
   await writeOidc(sealed, oidc ?? null, nowMs)
   const grants = Object.entries(oidc?.groups ?? {}).flatMap(([group, held]) =>
     held.map((grant) => `${group}: ${grantInWords(grant)}`),
@@ -20,5 +17,4 @@ export async function applyOidc(sealed: Sealed, { oidc, publicUrl }: Config, now
     subject,
     detail: { grants },
   })
-  return []
 }

@@ -91,6 +91,10 @@ test.each(
     [CLEAN.replace('"checkout-*"', '*-checkout'), 'lagwise.yaml:15: Put a value that starts with * in quotes'],
     [CLEAN.replace('username: ', 'username: !'), 'lagwise.yaml:11: Put a value that starts with ! in quotes'],
     [`\`\`\`yaml\n${CLEAN}\`\`\`\n`, 'lagwise.yaml:1: Remove the ``` lines'],
+    [
+      'oidc: { issuer: "https://id.example.com", clientId: a, clientSecret: b, groups: { ops: [{ role: admin }] } }',
+      'oidc: Set publicUrl too',
+    ],
     ['- just\n- a list\n', 'lagwise.yaml:1: Expected keys such as sources'],
     [Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), 'it is not UTF-8 text'],
     [`#${' '.repeat(5_000_000)}`, 'larger than 5 MB'],
