@@ -6,6 +6,8 @@ import type { Header, Message } from './message.ts'
 const VERSION = 1
 const NULL_LENGTH = 0xffffffff
 const KAFKA_TYPE = 0
+// A block that fits is unpacked into one buffer, with no copy.
+const USUAL_BLOCK_BYTES = 272 * 1024
 
 export function packedBytes({ key, body, headers, amqp }: Message): number {
   let size = 4 + 8 + 4 + (key?.length ?? 0) + 4 + (body?.length ?? 0) + headersBytes(headers)
@@ -60,19 +62,18 @@ export function compressBlock(block: Buffer): Buffer {
 
 /** A stored block, whose messages are decoded only when asked for. */
 export interface Block {
-  /** All its messages as stored, for a quick search. */
-  bytes: Buffer
+  /** One message undecoded, for a quick search. */
   stored(slot: number): Buffer
   message(slot: number): Message
 }
 
 export function openBlock(packed: Uint8Array): Block {
   if (packed[0] !== VERSION) throw new Error(`These dead letters were stored by a later Lagwise (format ${packed[0]})`)
-  const bytes = zstdDecompressSync(packed.subarray(1), { chunkSize: 2 ** 19 })
+  const bytes = zstdDecompressSync(packed.subarray(1), { chunkSize: USUAL_BLOCK_BYTES })
   const starts: number[] = []
   for (let at = 0; at < bytes.length; at += 4 + bytes.readUInt32BE(at)) starts.push(at)
   const stored = (slot: number): Buffer => bytes.subarray((starts[slot] ?? bytes.length) + 4, starts[slot + 1])
-  return { bytes, stored, message: (slot) => readMessage(stored(slot)) }
+  return { stored, message: (slot) => readMessage(stored(slot)) }
 }
 
 function readMessage(stored: Buffer): Message {

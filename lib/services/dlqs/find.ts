@@ -82,14 +82,12 @@ async function searchChunk(
   texts: Map<string, string>,
   decode: Place['decode'],
 ): Promise<number[]> {
-  const promising = search.mayMatch(block.bytes.toString('latin1'))
   const found: number[] = []
   for (const slot of slots) {
     const { encoded, causeId } = factsOf(entries, slot)
     const text = texts.get(causeId) ?? ''
     // What stands in the stored bytes says nothing of an encoded body, or of the broker's own reasons.
-    const plausible =
-      encoded || (promising && search.mayMatch(block.stored(slot).toString('latin1'))) || search.findsCause(text)
+    const plausible = encoded || search.mayMatch(block.stored(slot).toString('latin1')) || search.findsCause(text)
     if (!plausible) continue
     const message = block.message(slot)
     if (search.matches(encoded ? (await decode(message)).message : message, text)) found.push(slot)

@@ -1,5 +1,6 @@
 import { jobEntry } from '../../access/audit-entries.ts'
 import type { Survey } from '../../brokers/dead-letter-access.ts'
+import { withBroker } from '../../brokers/open.ts'
 import { causeTitle } from '../../dead-letters/cause.ts'
 import { chunkOf, factsOf, letterId, STATE, slotOf } from '../../dead-letters/chunk.ts'
 import type { Facts } from '../../dead-letters/facts.ts'
@@ -16,6 +17,7 @@ import { insertPage, PAGE_SIZE, type PageLetters } from '../../store/jobs-pages.
 import type { Context } from '../service.ts'
 import { findLetters, type Hits } from './find.ts'
 import type { Selection } from './input.ts'
+import { createLaterCheck, type LaterCheck } from './later.ts'
 import type { Place } from './place.ts'
 import { refreshCopy } from './refresh.ts'
 
@@ -32,6 +34,7 @@ export interface Freezing {
   order: Order
   select: Selection
   skipDuplicates?: boolean
+  skipSuperseded?: boolean
   survey: Survey
   /** Told of each group of selected dead letters that share their facts. */
   tally?(facts: Facts, count: number): Promise<void>
@@ -52,7 +55,15 @@ export async function freezeJob(context: Context, place: Place, freezing: Freezi
     createJob(tx, { dlqId, kind, order, createdBy: actor.name, createdAtMs: nowMs }),
   )
   try {
-    const { total, notes } = await writePages(context, place, draft.id, freezing)
+    const { total, notes } = await withBroker(place.source, ({ deadLetters: { log } }) =>
+      writePages(
+        context,
+        place,
+        draft.id,
+        freezing,
+        log && kind === 'redrive' ? createLaterCheck(context, place, log) : null,
+      ),
+    )
     if (total === 0)
       notes.push({ code: 'nothing-selected', message: 'No open dead letter matches, so this job would do nothing.' })
     const selection = await inWords(context, place, select)
@@ -108,6 +119,7 @@ async function writePages(
   place: Place,
   jobId: string,
   freezing: Freezing,
+  later: LaterCheck | null,
 ): Promise<{ total: number; notes: Warning[] }> {
   const notes: Warning[] = []
   const publishedIds = new Set<string>()
@@ -120,7 +132,9 @@ async function writePages(
 
   for await (const { chunk, slots } of selected(context, place, freezing.select, notes)) {
     const sharing = new Map<Facts, number>()
+    const superseded = await later?.superseded({ chunk, slots })
     for (const slot of slots) {
+      if (freezing.skipSuperseded && superseded?.has(slot)) continue
       const publishedId = chunk.entries.publishedIds[slot]
       const duplicate = publishedId && publishedIds.has(publishedId)
       if (duplicate) duplicates++
@@ -149,7 +163,7 @@ async function writePages(
       message: `${fate}${counted(duplicates)} with the message id of an earlier one.${bound}`,
     })
   }
-  return { total, notes }
+  return { total, notes: [...notes, ...(later?.warnings(freezing.skipSuperseded ?? false) ?? [])] }
 }
 
 async function inWords({ store }: Context, { dlq, policy }: Place, select: Selection): Promise<string> {

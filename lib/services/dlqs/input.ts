@@ -65,6 +65,7 @@ export const redriveInput = z.strictObject({
     })
     .optional()
     .describe('Changes to the one dead letter in `select.ids`. The job keeps the original'),
+  skipSuperseded: z.boolean().optional().describe('On Kafka, leave out those whose key has a later record'),
   skipDuplicates: z.boolean().optional().describe('Of dead letters with one message id, send only the first'),
   allowRotation,
   ...pace,

@@ -28,7 +28,7 @@ export const previewRedriveJob = defineService({
   input: redriveInput,
   output: jobView,
   status: 201,
-  async run(context, { id, select, target = null, allowRotation, skipDuplicates, edit, ...pace }) {
+  async run(context, { id, select, target = null, allowRotation, skipDuplicates, skipSuperseded, edit, ...pace }) {
     const place = await requireDlq(context, id)
     const { dlq, source } = place
     await requirePermitted(context, 'redrive', { source: source.name, address: dlq.address, target })
@@ -52,6 +52,7 @@ export const previewRedriveJob = defineService({
       order,
       select,
       skipDuplicates,
+      skipSuperseded,
       original,
       survey,
       async tally(facts, count) {

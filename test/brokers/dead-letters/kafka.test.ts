@@ -351,3 +351,25 @@ test('duplicates are counted and can be left out; what is discarded can be resto
   await dlq.opens(2)
   expect((await dlq.messages()).items.map(({ key }) => key.text).sort()).toEqual(['key-4', 'key-5'])
 })
+
+test('a record whose key has been written since is counted, and can be left out', async () => {
+  const { topic, dlq } = await filled(3, (origin, n) => springRecord(origin, 2 * n))
+  const keys = ['key-0', 'key-4', 'key-2', 'other', 'key-4', 'key-0']
+  await stage.send(
+    topic,
+    keys.map((key) => ({ key, value: 'live', partition: 0 })),
+  )
+  expect((await dlq.preview(all)).preview!.warnings).toContainEqual({
+    code: 'superseded',
+    message: expect.stringContaining('1 dead letter '),
+  })
+  expect((await dlq.redrive({ ...all, skipSuperseded: true })).counts.succeeded).toBe(2)
+  expect((await dlq.messages()).items.map(({ key }) => key.text)).toEqual(['key-0'])
+})
+
+test('any topic can be added as a DLQ', async () => {
+  const { topic } = await filled(0)
+  await stage.send(topic, [{ value: 'failed' }])
+  await lagwise.api('POST /dlq-marks', { source: 'events', name: topic, isDlq: true })
+  await dlqDriver(lagwise.api, topic).opens(1)
+})
