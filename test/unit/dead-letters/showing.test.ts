@@ -122,7 +122,9 @@ describe('search', () => {
     headers: [textHeader('Tenant', 'Acme Ltd', 'bytes')],
     timestampMs: null,
   }
-  const stored = openBlock(packMessages([message])).stored(0).toString('latin1')
+  const stored = openBlock(packMessages([message]))
+    .stored(0)
+    .toString('latin1')
 
   test.each<[Terms, boolean]>([
     [{ q: 'zürich' }, true],
