@@ -1,4 +1,4 @@
-import { type Curve, mergeLandmarks, rateOver, record, size } from './curve.ts'
+import { type Curve, countOf, mergeLandmarks, rateOver, record, size, timeOf } from './curve.ts'
 import { createLane, FIRST_SIGHT, headOf, jump, type Lane, observe, observeEmpty, overdueAfter } from './lane.ts'
 import { curveOf, type Flow, type Log, type Memory, type Reset, type Story } from './memory.ts'
 import type { Pace } from './pace.ts'
@@ -56,7 +56,7 @@ function surveyPartition(visit: Visit, partition: PartitionSample): PartitionRea
   record(curve, pace.now, end)
   if (partition.landmarks) addLandmarks(visit, id, curve, partition.landmarks)
 
-  const committed = commitOf(visit, partition, end)
+  const committed = commitOf(visit, partition, curve, end)
   if (committed === 'unreadable') return unreadable(visit, id, partition.problem ?? 'Its commit could not be read')
   curve.slowest = Math.min(curve.slowest, committed ?? Infinity)
   thinIfDue(curve, memory, survey.lifetime)
@@ -81,7 +81,7 @@ function position(log: Log, id: number, offset: bigint): number {
 }
 
 /** The committed position, or what stands in for one. Null when nothing is known of the consumer's place. */
-function commitOf(visit: Visit, partition: PartitionSample, end: number): number | null | 'unreadable' {
+function commitOf(visit: Visit, partition: PartitionSample, curve: Curve, end: number): number | null | 'unreadable' {
   const { flow, sample } = visit
   const { id } = partition
   if (partition.committed !== null) return position(flow.log, id, partition.committed)
@@ -89,12 +89,21 @@ function commitOf(visit: Visit, partition: PartitionSample, end: number): number
   const lane = flow.lanes[id]
   // Whatever arrives on a partition that is new, or that a member owns, is that group's to process.
   const owed = id >= flow.story.firstPartitions || sample.members?.some((member) => member.partitions.includes(id))
-  if (!lane) return owed ? (id >= flow.story.firstPartitions ? 0 : end) : null
+  if (!lane) return owed ? firstOwed(visit, partition, curve, end) : null
   if (owed && lane.commits === 0) return lane.commit
   // Offsets expire only in a group that has left, or on a partition that is quiet.
   if (sample.consumers !== 0 && headOf(lane) < end) return 'unreadable'
   if (sample.consumers === 0) noteReset(visit, 'expired', id, 0)
   return lane.commit
+}
+
+/** What was there before we looked may have been skipped or may be waiting, so only a new arrival gives a place. */
+function firstOwed({ flow }: Visit, partition: PartitionSample, curve: Curve, end: number): number | null {
+  if (partition.id >= flow.story.firstPartitions) return 0
+  if (partition.end === (partition.start ?? 0n)) return end
+  const previous = size(curve) - 2
+  const grew = timeOf(curve, previous) >= flow.story.firstSeenAt && countOf(curve, previous) < end
+  return grew ? countOf(curve, previous) : null
 }
 
 function follow(

@@ -291,3 +291,14 @@ describe('consumers', () => {
     await lagwise.until(group, ({ waiting }) => expect(waiting).toBe(0))
   })
 })
+
+test('a member that has never committed does not make a waiting backlog read as none', async () => {
+  const { topic, group, lagwise } = await setUp()
+  await apps.send(topic, messages(1000, stamped(HOUR)))
+  await apps.join(group, [topic])
+  const seen = await lagwise.until(group, ({ sample }) => expect(sample.members?.[0]?.partitions).toEqual([0]))
+  expect(seen).toMatchObject({ backlog: 'unknown', status: 'unknown' })
+
+  await apps.send(topic, messages(7))
+  expect(await lagwise.poll(group)).toMatchObject({ backlog: 7 })
+})
