@@ -56,6 +56,7 @@ export function Palette({ onDone }: { onDone(): void }): ReactNode {
     Pages: PAGES.map(({ href, label, icon }) => ({ ...link(href), label, icon })).filter(matches),
     Actions: [
       { ...link('/rules?new=1'), label: 'New SLA rule', icon: ListChecks },
+      { ...link('/dlqs?view=find'), label: 'Find a dead letter by its id', icon: Inbox },
       { ...link('/sources/new'), label: 'Connect a source', icon: Plug },
       { id: 'theme', label: 'Switch theme: light or dark', icon: SunMoon, run: switchTheme },
       { id: 'zone', label: `Show ${zone.utc ? 'local time' : 'UTC'}`, icon: Globe, run: () => zone.setUtc(!zone.utc) },

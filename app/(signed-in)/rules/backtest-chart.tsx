@@ -1,9 +1,10 @@
 'use client'
 
 import type { ReactNode } from 'react'
-import { ReferenceArea, ReferenceLine } from 'recharts'
+import { ReferenceArea } from 'recharts'
 import { formatSeconds } from '@/lib/lag/words.ts'
 import { valueTicks } from '../flows/[id]/axes.ts'
+import { SlaLine } from '../flows/[id]/sla-line.tsx'
 import { type Series, TimeChart } from '../flows/[id]/time-chart.tsx'
 import type { Replayed } from './backtest.tsx'
 
@@ -68,17 +69,7 @@ export function BacktestChart({ replayed, slaSeconds, onZoom }: BacktestChartPro
             fillOpacity={0.16}
           />
         ))}
-        <ReferenceLine
-          y={slaSeconds}
-          stroke="var(--critical)"
-          label={{
-            value: `SLA ${formatSeconds(slaSeconds)}`,
-            position: 'insideBottomLeft',
-            fill: 'var(--critical)',
-            fontSize: 11,
-            fontWeight: 600,
-          }}
-        />
+        <SlaLine seconds={slaSeconds} />
       </TimeChart>
     </div>
   )

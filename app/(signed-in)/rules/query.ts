@@ -6,11 +6,12 @@ export const PAGE_SIZE = 100
 
 export const rulesQuery = {
   view: parseAsStringLiteral(['rules', 'suggestions']).withDefault('rules'),
+  q: parseAsString.withDefault(''),
   page: parseAsInteger.withDefault(1),
 }
 
-export function rulesInput({ page }: { page: number }): RouteInput<'GET /rules'> {
-  return pageInput(page, PAGE_SIZE)
+export function rulesInput({ q, page }: { q: string; page: number }): RouteInput<'GET /rules'> {
+  return { q: q.trim().slice(0, 500) || undefined, ...pageInput(page, PAGE_SIZE) }
 }
 
 /** These open the editor. The names fill in a new rule's match. */

@@ -1,12 +1,13 @@
 'use client'
 
-import { FileCode, FlaskConical, ListChecks, Lock, Plus, TriangleAlert } from 'lucide-react'
+import { FileCode, FlaskConical, ListChecks, Lock, Plus, SearchX, TriangleAlert } from 'lucide-react'
 import { useQueryStates } from 'nuqs'
 import { type ReactNode, useState } from 'react'
 import { Badge } from '@/app/components/badge.tsx'
 import { Button, ButtonLink } from '@/app/components/button.tsx'
 import { Card } from '@/app/components/card.tsx'
 import { Empty } from '@/app/components/empty.tsx'
+import { SearchInput } from '@/app/components/form.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
 import { Pager } from '@/app/components/pager.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
@@ -32,8 +33,9 @@ const VIEWS = [
 ] as const
 
 export function Rules({ seed }: { seed: Seed<'GET /rules'> }): ReactNode {
-  const [{ view, page }, setQuery] = useQueryStates(rulesQuery, { history: 'push' })
-  const { data } = useLive(seed, rulesInput({ page }), { everyMs: REFRESH_MS })
+  const [{ view, q, page }, setQuery] = useQueryStates(rulesQuery, { history: 'push' })
+  const { data, outdated } = useLive(seed, rulesInput({ q, page }), { everyMs: REFRESH_MS })
+  const none = data.total === 0 && !q && !outdated
   const [exporting, setExporting] = useState(false)
   const onPage = (page: number): unknown => setQuery({ page })
   const add = useMay('admin') && (
@@ -47,7 +49,7 @@ export function Rules({ seed }: { seed: Seed<'GET /rules'> }): ReactNode {
         title="Rules"
         description="A rule says how long a flow's messages may wait. Lagwise pages when they are on course to wait longer."
         actions={
-          data.total > 0 && (
+          !none && (
             <>
               <Button icon={FileCode} onClick={() => setExporting(true)}>
                 Export YAML
@@ -58,11 +60,24 @@ export function Rules({ seed }: { seed: Seed<'GET /rules'> }): ReactNode {
         }
       />
       <Card flush>
-        <div className="border-b p-3">
+        <div className="flex justify-between gap-2 border-b p-3">
           <Segmented label="View" value={view} options={VIEWS} onChange={(view) => setQuery({ view, page: null })} />
+          {view === 'rules' && !none && (
+            <SearchInput
+              label="Filter rules"
+              className="basis-28 max-md:grow md:basis-52"
+              value={q}
+              onChange={(event) => setQuery({ q: event.target.value, page: null }, { history: 'replace' })}
+            />
+          )}
         </div>
         {view === 'suggestions' && <Suggestions key={page} page={page} onPage={onPage} />}
-        {view === 'rules' && data.total === 0 && (
+        {view === 'rules' && data.total === 0 && !none && (
+          <Empty icon={SearchX} title="No rule matches">
+            The filter looks at names, what they match, and owners.
+          </Empty>
+        )}
+        {view === 'rules' && none && (
           <Empty icon={ListChecks} title="No rules yet" action={add}>
             Without one, a flow warns when it stalls or its delay keeps rising, but cannot page before it is late. One
             rule can cover every flow.

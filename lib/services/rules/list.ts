@@ -36,13 +36,17 @@ export const listRules = defineService({
   summary: 'List rules by name',
   role: 'viewer',
   honoursLimits: true,
-  input: z.object(paging),
+  input: z.object({ q: z.string().max(500).optional().describe('Text in its name, match or owner'), ...paging }),
   output: pageOf(ruleView),
   async run(context, input) {
     const rules = await listDeclared(context.store, 'rule')
     const present = await presenter(context, rules)
     const shown = context.scope.limited ? rules.filter((rule) => concerns(context, present(rule))) : rules
-    return paginate(shown, input, present)
+    const q = input.q?.trim().toLowerCase() ?? ''
+    const found = shown.filter(({ name, owner, match }) =>
+      [name, owner, ...Object.values(match)].some((text) => text?.toLowerCase().includes(q)),
+    )
+    return paginate(found, input, present)
   },
 })
 

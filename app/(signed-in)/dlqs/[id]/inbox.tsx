@@ -11,6 +11,7 @@ import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { useSettled } from '@/app/data/settled.ts'
 import { useSteadyRows } from '@/app/data/steady.ts'
+import { ApiError } from '@/lib/api/client.ts'
 import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
 import { SubjectAlerts } from '../../alerts/subject-alerts.tsx'
 import { isActive, jobRefreshMs } from '../../jobs/looks.ts'
@@ -78,6 +79,11 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
             <CurrentJobs jobs={jobs.items} pinned={query.job} onUnpin={() => setQuery({ job: null })} />
             <SubjectAlerts seed={seeds.alerts} />
             <CopyNotices dlq={dlq} />
+            {messages.error instanceof ApiError && messages.error.problem.code === 'not-found' && (
+              <Notice tone="unknown" title="This DLQ is gone">
+                It has been deleted or dismissed. This page shows what it last held.
+              </Notice>
+            )}
           </div>
         </HeldHeight>
       </div>

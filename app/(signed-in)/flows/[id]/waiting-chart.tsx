@@ -9,6 +9,7 @@ import type { Reading } from '@/lib/lag/reading.ts'
 import { formatSeconds } from '@/lib/lag/words.ts'
 import { valueTicks } from './axes.ts'
 import { peakOf, withProjections } from './chart-rows.ts'
+import { SlaLine } from './sla-line.tsx'
 import { type Series, type SharedAxis, TimeChart } from './time-chart.tsx'
 
 const SERIES: Series[] = [
@@ -72,19 +73,7 @@ export const WaitingChart = memo(function WaitingChart({
           label={{ value: 'now', position: 'insideTopLeft', fill: 'var(--faint)', fontSize: 11 }}
         />
       )}
-      {slaSeconds !== null && (
-        <ReferenceLine
-          y={slaSeconds}
-          stroke="var(--critical)"
-          label={{
-            value: `SLA ${formatSeconds(slaSeconds)}`,
-            position: 'insideBottomLeft',
-            fill: 'var(--critical)',
-            fontSize: 11,
-            fontWeight: 600,
-          }}
-        />
-      )}
+      {slaSeconds !== null && <SlaLine seconds={slaSeconds} />}
       {projecting && slaSeconds !== null && Boolean(breachInSeconds) && (
         <ReferenceDot
           x={atMs + (breachInSeconds ?? 0) * 1000}

@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react'
+import { ReferenceLine } from 'recharts'
+import { formatSeconds } from '@/lib/lag/words.ts'
+
+export function SlaLine({ seconds }: { seconds: number }): ReactNode {
+  return (
+    <ReferenceLine
+      y={seconds}
+      stroke="var(--critical)"
+      label={{
+        value: `SLA ${formatSeconds(seconds)}`,
+        position: 'insideBottomLeft',
+        fill: 'var(--critical)',
+        fontSize: 11,
+        fontWeight: 600,
+      }}
+    />
+  )
+}
