@@ -23,6 +23,8 @@ interface Tracked {
   drainPerSecond: number
   deadLettered: number
   hiddenBy: Problem['code'] | undefined
+  /** Unknown to the last worker. Its connection remembered the flow, and a new one may not be able to find it. */
+  inheritedUnknown: boolean
   lastPoll: number
 }
 
@@ -59,7 +61,9 @@ export class FlowTracker {
     this.memory = memory
     for (const flow of last?.head.flows ?? []) {
       const { recent, sparkline } = (last as Snapshot).detail(flow)
-      this.#track(flow.address, sparkline).hiddenBy = flow.hiddenBy
+      const tracked = this.#track(flow.address, sparkline)
+      tracked.hiddenBy = flow.hiddenBy
+      tracked.inheritedUnknown = flow.status === 'unknown'
       if (recent.toMs > 0) this.closed.push({ flowId: flow.id, ...recent })
     }
   }
@@ -74,7 +78,9 @@ export class FlowTracker {
     const flows = poll.observed.map((observed) => this.#read(observed, poll))
     for (const tracked of this.#byId.values()) {
       if (tracked.lastPoll === this.#polls) continue
-      const warning = warningThatHides(tracked, poll)
+      const warning =
+        warningThatHides(tracked, poll) ??
+        (this.#polls === 1 && tracked.inheritedUnknown ? poll.warnings[0] : undefined)
       tracked.hiddenBy = warning?.code
       if (!warning) this.#drop(tracked)
       else
@@ -160,6 +166,7 @@ export class FlowTracker {
       drainPerSecond: 0,
       deadLettered: 0,
       hiddenBy: undefined,
+      inheritedUnknown: false,
       lastPoll: 0,
     }
     const [outer, inner] = namesOf(address)

@@ -110,6 +110,19 @@ test('a flow that goes missing as a warning appears is unknown until the warning
   expect(await statuses()).toEqual([])
 })
 
+test('a restart resolves nothing for a flow that could not be read, and that the new connection cannot find', async () => {
+  const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: { source: '*' }, sla: '1m' }] })
+  for (const [index, atMs] of polls(16).entries()) {
+    const flow = logFlow('billing', atMs, 100 * index, 0)
+    const unreadable = { ...flow, sample: { ...flow.sample, problem: 'Its coordinator is down' } }
+    if (index === 14) await lagwise.crash()
+    if (index < 12) await lagwise.poll(atMs, { flows: [flow] })
+    else await lagwise.poll(atMs, { flows: index < 14 ? [unreadable] : [], warnings: [REFUSED] })
+  }
+  expect((await lagwise.api('GET /flows', {})).items).toMatchObject([{ status: 'unknown' }])
+  expect((await lagwise.api('GET /alerts', { kind: 'sla-breach' })).items).toMatchObject([{ state: 'firing' }])
+})
+
 test('a retired flow leaves the list, and comes back by itself when it is consumed again', async () => {
   const lagwise = await scriptedPolls()
   const listed = async (retired: boolean) => (await lagwise.api('GET /flows', { retired })).total
