@@ -3,6 +3,7 @@ import { calm, caveats, idleConsumers, measuring, partlyUnreadable, possibleMark
 import type { Case, Finding } from './diagnoses/case.ts'
 import {
   failing,
+  lastSeenFailing,
   lossAhead,
   lossSuffered,
   offsetsReset,
@@ -26,6 +27,7 @@ const FINDINGS: Finding[] = [
   redeliveryLoop,
   publishersBlocked,
   (found) => (found.story.atRisk ? undefined : partlyUnreadable(found)),
+  (found) => (found.story.atRisk ? undefined : lastSeenFailing(found)),
   backlogged,
   partlyUnreadable,
   measuring,

@@ -85,6 +85,7 @@ function conclude(flow: Flow, survey: Survey, sample: Sample, policy: FlowPolicy
   const perConsumer = perConsumerFigure(story, survey, load, policy)
   const figures = figuresOf(survey, load, perConsumer, sample.kind === 'queue', pace)
   const signals = signalsOf(story, survey, sample, figures.lossInSeconds, pace)
+  if (policy.deadLettered === null) signals.failing = 'unknown'
   const worst = worstLane(survey.forecasts)
   story.atRisk = signals.sla === 'likely' || signals.sla === 'breached' || (story.atRisk && signals.sla !== 'clear')
   const reading: Reading = {

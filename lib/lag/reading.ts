@@ -9,8 +9,8 @@ export interface FlowPolicy {
   downstreamLimit?: number
   /** A retry tier holds each message this long on purpose; only the time past it counts. */
   holdSeconds?: number
-  /** A running total of the messages that this flow has dead-lettered, where a DLQ is linked to it. */
-  deadLettered?: number
+  /** A running total of what this flow has dead-lettered, where a DLQ is linked to it. Null while it cannot be counted. */
+  deadLettered?: number | null
 }
 
 export const FIGURE_NAMES = [

@@ -50,7 +50,7 @@ export function learn(story: Story, survey: Survey, load: Load, sample: Sample, 
   story.lastWaiting = survey.waiting
   story.hadConsumers ||= (sample.consumers ?? 0) > 0
   if (sample.consumers === 0) story.emptyAt = pace.now
-  story.deadLettered = tally(story.deadLettered, policy.deadLettered, pace)
+  if (policy.deadLettered !== null) story.deadLettered = tally(story.deadLettered, policy.deadLettered, pace)
   if (sample.kind === 'queue') story.redelivered = tally(story.redelivered, sample.redelivered, pace)
   else if (sample.groupState !== undefined) countRebalances(story, sample, pace)
   if (survey.notes?.unreadable) return

@@ -6,8 +6,8 @@ const RATE_WINDOW_SECONDS = 60
 
 export interface TalliedDlq {
   entry: DlqEntry
-  /** Dead letters that arrived since the last poll. */
-  fresh: number
+  /** Dead letters that arrived since the last poll. Null when they could not be counted. */
+  fresh: number | null
 }
 
 /** `disturbed` says that a job of ours has been moving the queue's messages, so its depth is not traffic. */
@@ -19,7 +19,7 @@ export function tallyDlq(
   const { address, depth, evidence, feeds, log } = observed
   const fresh = last.entry ? arrivedSince(last.entry, observed, last.disturbed) : null
   return {
-    fresh: fresh ?? 0,
+    fresh,
     entry: {
       id: dlqId(source, address),
       address,
@@ -55,15 +55,16 @@ function smoothedRate(last: number | null, fresh: number | null, seconds: number
 
 /**
  * Each flow's part of the fresh dead letters. Offsets and depths do not say who wrote to a DLQ that several flows
- * feed, so those share its arrivals by how much each one consumes.
+ * feed, so those share its arrivals by how much each one consumes. Null for a flow with a DLQ that was not counted.
  */
-export function shareOut(dlqs: TalliedDlq[], drainOf: (flowId: string) => number): Map<string, number> {
-  const shares = new Map<string, number>()
+export function shareOut(dlqs: TalliedDlq[], drainOf: (flowId: string) => number): Map<string, number | null> {
+  const shares = new Map<string, number | null>()
   for (const { entry, fresh } of dlqs) {
     const total = entry.flowIds.reduce((sum, id) => sum + drainOf(id), 0)
     for (const id of entry.flowIds) {
       const part = total > 0 ? drainOf(id) / total : 1 / entry.flowIds.length
-      shares.set(id, (shares.get(id) ?? 0) + fresh * part)
+      const earlier = shares.get(id)
+      shares.set(id, fresh === null || earlier === null ? null : (earlier ?? 0) + fresh * part)
     }
   }
   return shares

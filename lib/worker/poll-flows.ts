@@ -39,8 +39,8 @@ export interface FlowPoll {
   observed: ObservedFlow[]
   rules: readonly Rule[]
   retired: ReadonlySet<string>
-  /** What each flow with a DLQ has dead-lettered since the last poll. */
-  deadLettered: ReadonlyMap<string, number>
+  /** What each flow with a DLQ has dead-lettered since the last poll, or null if that is unknown. */
+  deadLettered: ReadonlyMap<string, number | null>
   warnings: Problem[]
   lastWarnings: Problem[]
 }
@@ -104,8 +104,8 @@ export class FlowTracker {
     let { policy } = this.#cover(tracked, poll)
     const fresh = poll.deadLettered.get(tracked.id)
     if (fresh !== undefined) {
-      tracked.deadLettered += fresh
-      policy = { ...policy, deadLettered: tracked.deadLettered }
+      tracked.deadLettered += fresh ?? 0
+      policy = { ...policy, deadLettered: fresh === null ? null : tracked.deadLettered }
     }
     if (tier?.holdSeconds) policy = { ...policy, holdSeconds: tier.holdSeconds }
 

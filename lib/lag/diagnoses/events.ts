@@ -1,6 +1,6 @@
-import { meterRate } from '../meter.ts'
+import { meterRate, meterSeconds } from '../meter.ts'
 import type { Diagnosis } from '../reading.ts'
-import { deadLetterShare } from '../signals.ts'
+import { deadLetterShare, FAILING_SHARE } from '../signals.ts'
 import { isNews, NEWS_SECONDS } from '../story.ts'
 import { formatCount, formatRate, formatSeconds } from '../words.ts'
 import { backlogEvidence, type Case, rateEvidence } from './case.ts'
@@ -46,6 +46,19 @@ export function failing(found: Case): Diagnosis | undefined {
     evidence: [`Dead letters arrive at ${formatRate(meterRate(story.deadLettered))}.`, ...rateEvidence(found)],
     nextStep:
       'Open the DLQ to see the causes, fix the commonest, then re-drive. More consumers would only fail faster.',
+  }
+}
+
+/** A flow does not turn green because its DLQ is down, or because someone has started to look at it. */
+export function lastSeenFailing({ story, survey, reading, pace }: Case): Diagnosis | undefined {
+  if (reading.signals.failing !== 'unknown' || !story.deadLettered) return undefined
+  const share = deadLetterShare(story, survey)
+  if (meterSeconds(story.deadLettered) < pace.window / 2 || !(share > FAILING_SHARE)) return undefined
+  return {
+    code: 'unknown',
+    summary: `Consumers were dead-lettering ${Math.round(100 * share)}% of their messages when the DLQ was last counted.`,
+    evidence: ['A DLQ cannot be counted while it is down, nor a RabbitMQ one while a job is working on it.'],
+    nextStep: null,
   }
 }
 

@@ -178,6 +178,21 @@ test('a flow with no lag that dead-letters half of its messages is failing', asy
   })
 })
 
+test('a failing flow neither turns green nor resolves while its DLQ cannot be counted', async () => {
+  const lagwise = await scriptedPolls()
+  for (const [index, atMs] of polls(45).entries()) {
+    const flow = logFlow('billing', atMs, 100 * index, 100 * index)
+    const depth = index < 22 ? 50 * index : null
+    const dlq = { address: { topic: 'orders-dlt' }, depth, feeds: [flow.address], evidence: '' }
+    await lagwise.poll(atMs, { flows: [flow], dlqs: [dlq] })
+  }
+  expect(await lagwise.api('GET /flows/{id}', { id })).toMatchObject({
+    status: 'unknown',
+    diagnosis: { summary: 'Consumers were dead-lettering 50% of their messages when the DLQ was last counted.' },
+  })
+  expect((await lagwise.api('GET /alerts', { kind: 'failing' })).items).toMatchObject([{ state: 'firing' }])
+})
+
 test('a poll under way cannot bring back a source that has been removed', async () => {
   const lagwise = await scriptedPolls({ sources: [] })
   await lagwise.api('POST /sources', { name: 'events', kafka: { brokers: ['127.0.0.1:1'] } })
