@@ -1,4 +1,5 @@
 import { show } from './content.ts'
+import { CONVENTIONS } from './conventions/index.ts'
 import { MASK } from './mask.ts'
 import type { Message } from './message.ts'
 
@@ -12,6 +13,8 @@ const MOST_EDITED_BYTES = 256 * 1024
 
 /** Why this edit would do harm, or null. */
 export function editProblem(original: Message, { body, headers = {} }: Edit): string | null {
+  if (CONVENTIONS.some(({ unwrap, recognises }) => unwrap && recognises?.(original)))
+    return 'This is an error report around the message, and cannot be edited.'
   const texts = [body, ...Object.values(headers)]
   if (texts.some((text) => text?.includes(MASK))) {
     return `The edit holds ${MASK}, which would be sent in place of a secret. Type the real value, or have an admin unmask the message.`

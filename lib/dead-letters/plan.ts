@@ -1,5 +1,5 @@
 import { type Explained, explain, type Reader } from './failure.ts'
-import { lastText } from './headers.ts'
+import { asCount, lastText, plainValue } from './headers.ts'
 import type { Header, Message } from './message.ts'
 import { STAMPS } from './stamps.ts'
 
@@ -51,15 +51,20 @@ export function recordRewrite(facts: { stale: string[]; redrives: number }): Rew
 
 /** For AMQP messages bound for `queue`. Each is read again, since the broker adds headers with every delivery. */
 export function deliveryRewrite(facts: { stale: string[]; redrives: number }, queue: string, reader: Reader): Rewrite {
-  return (message, redriveId) => {
-    const failure = explain(message, reader)
-    const stale = new Set([...facts.stale, ...staleHeaders(message, failure)])
+  return (letter, redriveId) => {
+    const failure = explain(letter, reader)
+    const message = failure.conventions.find(({ unwrap }) => unwrap)?.unwrap?.(letter) ?? letter
+    if (typeof message === 'string') throw new Error(`A refused dead letter was selected. ${message}`)
+    const own = message === letter ? failure : explain(message, reader)
+    const redrives =
+      message === letter ? facts.redrives : (asCount(plainValue(own.headers.get(STAMPS.count)?.at(-1))) ?? 0)
+    const stale = new Set([...facts.stale, ...staleHeaders(message, own, reader.denied)])
     const { exchange = '', routingKey = '', properties = [] } = message.amqp ?? {}
     const stamps: [Buffer, string][] = [
       [NAMES.id, redriveId],
-      [NAMES.count, String(facts.redrives + 1)],
+      [NAMES.count, String(redrives + 1)],
       [NAMES.queue, queue],
-      [NAMES.exchange, lastText(failure.headers, STAMPS.exchange) ?? failure.exchange ?? exchange],
+      [NAMES.exchange, lastText(own.headers, STAMPS.exchange) ?? failure.exchange ?? exchange],
     ]
     const headers = [
       ...message.headers.filter(({ name }) => !stale.has(name.toString())),

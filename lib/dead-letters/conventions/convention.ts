@@ -34,6 +34,8 @@ export interface Convention {
   newestFirst?: true
   /** The facts that are not simply one header's value. */
   derive?(found: { failure: Failure; headers: HeaderIndex; message: Message; dlq: string }): Partial<Failure>
+  /** Where the dead letter is a report around the message: that message, or why it cannot be had. */
+  unwrap?(message: Message): Message | string
   /** Retry state that would send a re-driven message straight back. A final `*` stands for any ending. */
   stale: string[]
   /** What to know before a re-drive. */

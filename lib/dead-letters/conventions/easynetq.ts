@@ -1,9 +1,7 @@
 import { plausibleMs } from '../headers.ts'
 import type { Convention } from './convention.ts'
+import { unwrapReport } from './easynetq-report.ts'
 import { jsonReader, stringOrNull } from './json.ts'
-
-const WRAPPED =
-  'EasyNetQ wraps the failed message in an error report, which its consumer cannot read. Unwrap it with EasyNetQ.Hosepipe.'
 
 export const easyNetQ: Convention = {
   name: 'EasyNetQ',
@@ -14,14 +12,17 @@ export const easyNetQ: Convention = {
   fields: {},
   derive({ message }) {
     const at = jsonReader(message.body?.toString())
+    const unwrapped = unwrapReport(message)
     return {
       queue: stringOrNull(at('Queue')),
       exchange: stringOrNull(at('Exchange')),
       routingKey: stringOrNull(at('RoutingKey')),
       stack: stringOrNull(at('Exception')),
       failedAtMs: plausibleMs(Date.parse(stringOrNull(at('DateTime')) ?? '')),
-      refusal: WRAPPED,
+      refusal: typeof unwrapped === 'string' ? unwrapped : null,
     }
   },
+  unwrap: unwrapReport,
   stale: [],
+  note: 'EasyNetQ wraps a failed message in an error report. The message is sent, with its own properties, and the report is not.',
 }

@@ -225,10 +225,17 @@ const CASES: [string, string, Message, object][] = [
   [
     'EasyNetQ',
     'errors',
-    delivery([], '{"Queue":"orders","Exception":"System.Exception: bad"}', [
-      ['type', 'EasyNetQ.SystemMessages.Error, EasyNetQ'],
-    ]),
-    { queue: 'orders', error: 'bad', refusal: expect.any(String) },
+    delivery(
+      [],
+      JSON.stringify({
+        Queue: 'orders',
+        Exception: 'System.Exception: bad',
+        Message: '{}',
+        BasicProperties: { Headers: Object.fromEntries(KEPT.map(([name, Value]) => [name, { Type: 13, Value }])) },
+      }),
+      [['type', 'EasyNetQ.SystemMessages.Error, EasyNetQ']],
+    ),
+    { queue: 'orders', error: 'bad', refusal: null },
   ],
   [
     'Symfony Messenger',
