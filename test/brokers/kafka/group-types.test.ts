@@ -1,7 +1,15 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { runKafkaJava } from '../../../dev/brokers/kafka.ts'
 import { kafkaBrokers, uniqueName } from '../../support/brokers.ts'
-import { type Applications, messages, openKafka, startApplications, watch } from '../../support/kafka.ts'
+import {
+  type Applications,
+  eventually,
+  messages,
+  openKafka,
+  signal,
+  startApplications,
+  watch,
+} from '../../support/kafka.ts'
 import { startWitness, type Witness } from '../../support/kafka-witness.ts'
 
 let apps: Applications
@@ -32,6 +40,21 @@ test.for(['classic', 'consumer'])('a live Java group on the %s protocol has its 
   })
   for (const member of members) await member.leave()
   await lagwise.until(group, (seen) => expect(seen).toMatchObject({ consumers: 0, backlog: 18 }))
+})
+
+test.for(['classic', 'consumer'])('the commit of a %s group moves only while it has no members', async (protocol) => {
+  const [topic, group] = [await apps.topic(), uniqueName('billing')]
+  await apps.send(topic, messages(30))
+  await apps.commit(group, topic, [12])
+  const log = openKafka([topic]).deadLetters.log!
+  const member = await java.join(topic, { 'group.id': group, 'group.protocol': protocol })
+  await eventually(async () => expect(await log.commitOf(group, topic, 0, signal)).toEqual({ offset: 12n, members: 1 }))
+  expect(await log.commit(group, topic, 0, 20n, signal)).toBe('has-members')
+
+  await member.leave()
+  await eventually(async () => expect(await log.commitOf(group, topic, 0, signal)).toEqual({ offset: 12n, members: 0 }))
+  expect(await log.commit(group, topic, 0, 20n, signal)).toBe('moved')
+  expect(await log.commitOf(group, topic, 0, signal)).toEqual({ offset: 20n, members: 0 })
 })
 
 test("a share group's backlog equals ShareGroupCommand's", async () => {
