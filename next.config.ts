@@ -4,9 +4,6 @@ const config: NextConfig = {
   output: 'standalone',
   outputFileTracingRoot: import.meta.dirname,
   outputFileTracingExcludes: { '*': ['**/sharp/**', '**/@img/**', '**/@next/safe-image*/**'] },
-  distDir: process.env.LAGWISE_NEXT_DIR ?? '.next',
-  // scripts/build.ts clears what it copies, and leaves a running dev server's files alone.
-  cleanDistDir: false,
   images: { unoptimized: true },
   poweredByHeader: false,
   devIndicators: false,

@@ -9,11 +9,10 @@ import { ROOT } from './schema.ts'
 await import('./generate.ts')
 
 const next = join(ROOT, '.next')
-for (const part of ['server', 'standalone', 'static']) rmSync(join(next, part), { recursive: true, force: true })
 execFileSync(process.execPath, [join(ROOT, 'node_modules/next/dist/bin/next'), 'build'], {
   cwd: ROOT,
   stdio: ['ignore', process.stderr, 'inherit'],
-  env: { ...process.env, NEXT_TELEMETRY_DISABLED: '1', LAGWISE_NEXT_DIR: '.next' },
+  env: { ...process.env, NEXT_TELEMETRY_DISABLED: '1' },
 })
 
 // Put together aside, so that a build that fails leaves the last one whole.

@@ -86,7 +86,8 @@ CREATE TABLE "User" (
     "email" TEXT COLLATE "C" NOT NULL,
     "emailVerified" BOOLEAN NOT NULL,
     "image" TEXT COLLATE "C",
-    "role" TEXT COLLATE "C" NOT NULL,
+    "grants" TEXT COLLATE "C",
+    "groups" TEXT COLLATE "C",
     "createdAt" TIMESTAMP(3) NOT NULL,
     "updatedAt" TIMESTAMP(3) NOT NULL,
 
@@ -136,6 +137,21 @@ CREATE TABLE "Verification" (
     "updatedAt" TIMESTAMP(3) NOT NULL,
 
     CONSTRAINT "Verification_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ApiToken" (
+    "id" TEXT COLLATE "C" NOT NULL,
+    "name" TEXT COLLATE "C" NOT NULL,
+    "hash" TEXT COLLATE "C" NOT NULL,
+    "grants" TEXT COLLATE "C" NOT NULL,
+    "createdBy" TEXT COLLATE "C" NOT NULL,
+    "createdAtMs" DOUBLE PRECISION NOT NULL,
+    "expiresAtMs" DOUBLE PRECISION NOT NULL,
+    "lastUsedAtMs" DOUBLE PRECISION,
+    "userId" TEXT COLLATE "C",
+
+    CONSTRAINT "ApiToken_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -253,6 +269,24 @@ CREATE TABLE "ArchiveBlock" (
 );
 
 -- CreateTable
+CREATE TABLE "LetterSieve" (
+    "chunkId" INTEGER NOT NULL,
+    "bits" BYTEA NOT NULL,
+
+    CONSTRAINT "LetterSieve_pkey" PRIMARY KEY ("chunkId")
+);
+
+-- CreateTable
+CREATE TABLE "DlqMark" (
+    "dlqId" TEXT COLLATE "C" NOT NULL,
+    "source" TEXT COLLATE "C" NOT NULL,
+    "address" TEXT COLLATE "C" NOT NULL,
+    "isDlq" BOOLEAN NOT NULL,
+
+    CONSTRAINT "DlqMark_pkey" PRIMARY KEY ("dlqId")
+);
+
+-- CreateTable
 CREATE TABLE "Snapshot" (
     "source" TEXT COLLATE "C" NOT NULL,
     "version" DOUBLE PRECISION NOT NULL,
@@ -263,11 +297,12 @@ CREATE TABLE "Snapshot" (
 );
 
 -- CreateTable
-CREATE TABLE "PollDuration" (
+CREATE TABLE "FinishedPoll" (
     "source" TEXT COLLATE "C" NOT NULL,
+    "atMs" DOUBLE PRECISION NOT NULL,
     "durationMs" DOUBLE PRECISION NOT NULL,
 
-    CONSTRAINT "PollDuration_pkey" PRIMARY KEY ("source")
+    CONSTRAINT "FinishedPoll_pkey" PRIMARY KEY ("source")
 );
 
 -- CreateTable
@@ -395,6 +430,12 @@ CREATE INDEX "Account_userId_idx" ON "Account"("userId");
 CREATE INDEX "Verification_identifier_idx" ON "Verification"("identifier");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "ApiToken_hash_key" ON "ApiToken"("hash");
+
+-- CreateIndex
+CREATE INDEX "ApiToken_userId_idx" ON "ApiToken"("userId");
+
+-- CreateIndex
 CREATE INDEX "LetterChunk_dlqId_id_idx" ON "LetterChunk"("dlqId", "id");
 
 -- CreateIndex
@@ -418,8 +459,11 @@ CREATE INDEX "HistoryChunk_toMs_idx" ON "HistoryChunk"("toMs");
 -- CreateIndex
 CREATE INDEX "HistoryDay_day_idx" ON "HistoryDay"("day");
 
--- AddForeignKey
-ALTER TABLE "Session" ADD CONSTRAINT "Session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+-- CreateIndex
+CREATE INDEX "AuditEntry_actor_atMs_idx" ON "AuditEntry"("actor", "atMs");
 
--- AddForeignKey
-ALTER TABLE "Account" ADD CONSTRAINT "Account_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+-- CreateIndex
+CREATE INDEX "AuditEntry_action_atMs_idx" ON "AuditEntry"("action", "atMs");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_atMs_idx" ON "AuditEntry"("atMs");
