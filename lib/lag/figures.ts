@@ -41,15 +41,18 @@ export function unknownFigures(reason: string): Figures {
 }
 
 export function figuresOf(survey: Survey, load: Load, perConsumer: Figure, isQueue: boolean, pace: Pace): Figures {
+  const deserted = isQueue && load.working === 0 && !(survey.drain > 0) && pace.hold === 0
+  // A time that rests on no pace at all is no forecast.
+  const unpaced = survey.forecasts.length === 0 && (survey.unpaced || (deserted && survey.calmDelay > 0))
   return {
     backlog: known(survey.backlog, 'counted', survey.backlog, backlogAtMost(survey)),
     arrivalsPerSecond: arrivalsFigure(survey, pace),
     drainPerSecond: drainFigure(survey, pace),
     capacityPerSecond: capacityFigure(survey, load, perConsumer),
     waitingSeconds: waitingFigure(survey, isQueue),
-    projectedDelaySeconds: projectedDelay(survey),
-    catchUpSeconds: catchUp(survey),
-    breachInSeconds: breachIn(survey, pace),
+    projectedDelaySeconds: unpaced ? UNMEASURED : projectedDelay(survey),
+    catchUpSeconds: unpaced ? UNMEASURED : catchUp(survey),
+    breachInSeconds: unpaced && pace.sla !== null ? UNMEASURED : breachIn(survey, pace),
     lossInSeconds: lossIn(survey, load),
   }
 }
@@ -107,6 +110,8 @@ function atLeast(value: number, method: Method): Figure {
 }
 
 export function waitingFigure(survey: Survey, isQueue: boolean): Figure {
+  // "At least no time" says nothing, and would read as no wait.
+  if (survey.waiting === 0 && survey.forecasts.some((lane) => lane.atLeast)) return TOO_OLD
   const polled = isQueue ? 'queue-counters' : 'offset-history'
   const open = backlogAtMost(survey) !== survey.backlog || survey.notes?.maybeMarker !== undefined
   const method = survey.waitingFromTimestamps ? 'broker-timestamps' : polled

@@ -34,6 +34,8 @@ export interface Survey {
   waitingFromTimestamps: boolean
   /** The longest time that a calm lane would need for its backlog at its known pace. */
   calmDelay: number
+  /** A calm lane holds a backlog, and has no known pace to clear it at. */
+  unpaced: boolean
   lastArrivalAt: number
   lastArrivalKnown: boolean
   /** How long a message may wait before the broker destroys it. Infinity is for ever; NaN is unknown. */
@@ -73,6 +75,7 @@ export function createSurvey(lifetime: number): Survey {
     waitingHigh: 0,
     waitingFromTimestamps: false,
     calmDelay: 0,
+    unpaced: false,
     lastArrivalAt: -Infinity,
     lastArrivalKnown: false,
     lifetime,
@@ -96,6 +99,9 @@ export function stuckOf(lane: Lane): Stuck {
   lane.stuck ??= { position: lane.commit, arrival: null, found: 'nothing-yet', timestamp: null }
   return lane.stuck
 }
+
+/** So few messages may all be in flight. */
+const HANDFUL = 30
 
 const scratch: Arrival = { at: 0, earliest: 0, latest: 0, fromTimestamps: false }
 
@@ -128,7 +134,7 @@ export function surveyLane(
     const delay = due / Math.max(lane.capacity, drain || 0)
     const atLeast = arrival.earliest === -Infinity
     // A lane that was empty a moment ago has no pace to go by, and needs none until its commit is overdue.
-    const unsure = lane.rest === FIRST_SIGHT || (delay > pace.scale / 2 && delay < Infinity && due > 30)
+    const unsure = lane.rest === FIRST_SIGHT || (delay > pace.scale / 2 && delay < Infinity && due > HANDFUL)
     if (due > 0 && (stopped || unsure || lane.spell !== null)) {
       const surelyWaiting = pace.now - pace.hold - arrival.latest
       const forecast = forecastLane({ id, lane, curve, backlog: due, waiting, surelyWaiting, atLeast }, pace)
@@ -138,6 +144,7 @@ export function surveyLane(
       else if (forecast.material) state = 'moving'
     } else {
       survey.calmDelay = Math.max(survey.calmDelay, delay < Infinity ? delay : waiting)
+      survey.unpaced ||= delay === Infinity && due > HANDFUL
     }
   }
   return {

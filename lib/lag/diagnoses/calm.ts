@@ -24,13 +24,22 @@ export function partlyUnreadable({ survey }: Case): Diagnosis | undefined {
 }
 
 export function measuring(found: Case): Diagnosis | undefined {
-  const { forecasts } = found.survey
-  if (!forecasts.some((lane) => !lane.throughput && (lane.material || lane.lane.rest === FIRST_SIGHT))) return undefined
+  const { survey, sample } = found
+  const unmeasured = survey.forecasts.some(
+    (lane) => !lane.throughput && (lane.material || lane.lane.rest === FIRST_SIGHT),
+  )
+  if (!unmeasured && !survey.unpaced) return undefined
+  const evidence = [backlogEvidence(found)]
+  if (sample.consumers !== 0 || survey.drain > 0) {
+    const summary = 'There is a backlog, and Lagwise is measuring how fast it drains.'
+    return { code: 'unknown', summary, evidence, nextStep: null }
+  }
+  // An old backlog pages at first sight, and that page has to say what is known.
   return {
     code: 'unknown',
-    summary: 'There is a backlog, and Lagwise is measuring how fast it drains.',
-    evidence: [backlogEvidence(found)],
-    nextStep: null,
+    summary: 'There is a backlog and no consumer is connected; Lagwise is watching whether it moves.',
+    evidence,
+    nextStep: 'Start the consumers, unless they work without staying connected, as Flink does.',
   }
 }
 
@@ -57,10 +66,10 @@ export function idleConsumers({ reading }: Case): Diagnosis | undefined {
   }
 }
 
-export function calm({ survey, pace }: Case): Diagnosis {
+export function calm({ survey, sample, pace }: Case): Diagnosis {
   if (survey.backlog > 0) return pace.hold > 0 ? HOLDING : HEALTHY
   if (survey.arrivals === 0) return IDLE
-  return Number.isNaN(survey.arrivals) ? EMPTY : HEALTHY
+  return Number.isNaN(survey.arrivals) || sample.consumers === 0 ? EMPTY : HEALTHY
 }
 
 /** What a careful reader should know about the figures, whatever the diagnosis. */

@@ -30,8 +30,10 @@ export function namePartitions(ids: number[]): string {
 }
 
 export function backlogEvidence({ survey }: Case): string {
-  const oldest = `${survey.waitingHigh === Infinity ? 'at least ' : ''}${formatSeconds(survey.waiting)}`
-  return `The backlog is ${formatCount(survey.backlog, 'message')}; the oldest has waited ${oldest}.`
+  const backlog = `The backlog is ${formatCount(survey.backlog, 'message')}`
+  const atLeast = survey.waitingHigh === Infinity
+  if (atLeast && survey.waiting === 0) return `${backlog}, of unknown age.`
+  return `${backlog}; the oldest has waited ${atLeast ? 'at least ' : ''}${formatSeconds(survey.waiting)}.`
 }
 
 export function rateEvidence({ survey, load }: Case): string[] {

@@ -212,8 +212,8 @@ describe('clocks', () => {
     const { topic, group, lagwise } = await setUp()
     await apps.send(topic, messages(20, stamped(-HOUR / 2)))
     await apps.commit(group, topic, [0])
-    const seen = await lagwise.until(group, ({ sample }) => expect(sample.partitions[0]!.probe).toBeDefined())
-    expect(seen.waiting).toBeGreaterThanOrEqual(0)
+    await lagwise.until(group, ({ sample }) => expect(sample.partitions[0]!.probe).toBeDefined())
+    const seen = await lagwise.until(group, ({ waiting }) => expect(waiting).toBeGreaterThan(0))
     expect(seen.figures.waitingSeconds).toMatchObject({ high: null })
   })
 

@@ -61,6 +61,32 @@ describe('lag as time', () => {
     expect(reading.figures.capacityPerSecond).toMatchObject({ state: 'known', value: 100, high: null })
   })
 
+  test('a backlog of which nothing is known has not waited zero seconds', () => {
+    const flow = watch()
+    const { reading } = flow.see(log(0, [[600_000, 0]]))
+    expect(reading.figures.waitingSeconds.state).toBe('unknown')
+    expect(reading.diagnosis.evidence).toEqual(['The backlog is 600,000 messages, of unknown age.'])
+    expect(flow.see(log(10, [[600_000, 0]])).reading.figures.waitingSeconds).toMatchObject({ value: 10, high: null })
+  })
+
+  test('a burst on a flow that was never seen at work has no forecast, and is not healthy', () => {
+    const { reading } = watch().run(0, 120, (t) => log(t, [[t < 100 ? 0 : 1_000_000, 0]]))
+    const { projectedDelaySeconds, catchUpSeconds, breachInSeconds } = reading.figures
+    expect([projectedDelaySeconds.state, catchUpSeconds.state, breachInSeconds.state]).toEqual(Array(3).fill('unknown'))
+    expect(reading.status).toBe('unknown')
+  })
+
+  test('a queue that nobody reads is not about to catch up', () => {
+    const poll = watch().run(0, 110, (t) => queue(t, t < 100 ? 0 : 5, t < 100 ? 0 : 5, 0, { consumers: 0 }))
+    expect([value(poll, 'projectedDelaySeconds'), value(poll, 'catchUpSeconds')]).toEqual([null, null])
+  })
+
+  test('a backlog with no consumer says so from the first poll', () => {
+    const { diagnosis } = watch().see(log(0, [[500, 100]], { consumers: 0 })).reading
+    expect(diagnosis.summary).toContain('no consumer is connected')
+    expect(diagnosis.nextStep).toContain('Start the consumers')
+  })
+
   test('a blind source gives nothing but unknowns', () => {
     const reading = unknownReading(0, 300, 'Connection refused')
     expect(Object.values(reading.figures).map((figure) => figure.state)).toEqual(Array(9).fill('unknown'))

@@ -14,6 +14,8 @@ test('waiting is bounded by the true age of the oldest message, in simulated flo
     const memory = createMemory()
     for (const sample of samples) {
       const waiting = read(memory, 'flow', sample, { slaSeconds: setup.slaSeconds }).figures.waitingSeconds
+      // A backlog that is there at the first poll has no age yet.
+      if (waiting.state === 'unknown' && sample === samples[0]) continue
       if (waiting.state !== 'known') throw new Error(`Waiting is ${waiting.state}`)
       const second = secondOf(sample)
       count++
