@@ -5,7 +5,7 @@ import { rebalancing, redeliveryLoop } from './events.ts'
 
 /** Why a flow, or part of it, is processing nothing. */
 export function stopped(found: Case): Diagnosis | undefined {
-  const { survey, sample } = found
+  const { survey, sample, story, pace } = found
   const lanes = survey.forecasts.filter((lane) => lane.stopped).sort((a, b) => b.waiting - a.waiting)
   const [oldest] = lanes
   if (!oldest) return isDeserted(found) ? noConsumers(found, null) : undefined
@@ -16,7 +16,10 @@ export function stopped(found: Case): Diagnosis | undefined {
   if (sample.consumers === 0 && !(survey.drain > 0)) return noConsumers(found, still)
   const particular = rebalancing(found) ?? redeliveryLoop(found) ?? prefetchFull(found, still)
   if (particular) return particular
-  if (sample.kind === 'log' && (othersMove || survey.lanes === 1)) return stalledPartition(found, ids, still)
+  // A lone partition has no others to be told from, and consumers that are just back have had no time to commit.
+  const justBack = pace.now - (story.emptyAt ?? -Infinity) < pace.patience
+  if (sample.kind === 'log' && (othersMove || (survey.lanes === 1 && !justBack)))
+    return stalledPartition(found, ids, still)
   return {
     code: 'stalled',
     summary: `Consumers ${sample.consumers ? 'are connected but ' : ''}have finished nothing for ${still}.`,

@@ -176,3 +176,10 @@ test('every code has its entry in the runbook', () => {
   const runbook = readFileSync(new URL('../../../docs/diagnoses.md', import.meta.url), 'utf8')
   expect([...runbook.matchAll(/^## (.*)$/gm)].map(([, code]) => code).sort()).toEqual(DIAGNOSIS_CODES.toSorted())
 })
+
+test('consumers that are just back from a deploy are not stuck on a poison pill', () => {
+  const flow = watch()
+  const sample = (t: number) => log(t, [[100 * t, 100 * Math.min(t, 200)]], { consumers: t > 200 && t < 290 ? 0 : 1 })
+  expect(flow.run(0, 290, sample).reading.diagnosis.code).toBe('stalled')
+  expect(flow.run(300, 400, sample).reading.diagnosis.code).toBe('stalled-partition')
+})
