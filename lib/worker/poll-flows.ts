@@ -56,14 +56,16 @@ export class FlowTracker {
   readonly #byNames = new Map<string, Map<string, Tracked>>()
   #polls = 0
 
-  constructor(source: string, memory: Memory, last: Snapshot | null) {
+  constructor(source: string, memory: Memory, last: Snapshot | null, admits: (address: FlowAddress) => boolean) {
     this.#source = source
     this.memory = memory
     for (const flow of last?.head.flows ?? []) {
       const { recent, sparkline } = (last as Snapshot).detail(flow)
       const tracked = this.#track(flow.address, sparkline)
-      tracked.hiddenBy = flow.hiddenBy
-      tracked.inheritedUnknown = flow.status === 'unknown'
+      if (admits(flow.address)) {
+        tracked.hiddenBy = flow.hiddenBy
+        tracked.inheritedUnknown = flow.status === 'unknown'
+      }
       if (recent.toMs > 0) this.closed.push({ flowId: flow.id, ...recent })
     }
   }

@@ -1,4 +1,4 @@
-import { type Broker, BrokerError, type Observation, type Problem } from '../brokers/broker.ts'
+import { type Broker, BrokerError, type Observation, type OpenOptions, type Problem } from '../brokers/broker.ts'
 import type { Rule } from '../config/rule.ts'
 import { dlqId } from '../ids.ts'
 import { createMemory, loadMemory, type Memory, saveMemory } from '../lag/engine.ts'
@@ -44,10 +44,15 @@ export class SourcePoller {
   }
 
   /** Takes up where the last poll of this source, by any worker, left off. */
-  static async resume(worker: LeasedWorker, source: string, broker: Pick<Broker, 'poll'>): Promise<SourcePoller> {
+  static async resume(
+    worker: LeasedWorker,
+    source: string,
+    broker: Pick<Broker, 'poll'>,
+    admits: OpenOptions['admits'] = () => true,
+  ): Promise<SourcePoller> {
     const last = await readSnapshot(worker.store.db, source)
     const saved = await readCheckpoint(worker.store.db, source)
-    const flows = new FlowTracker(source, memoryFrom(saved, worker.log), last)
+    const flows = new FlowTracker(source, memoryFrom(saved, worker.log), last, admits)
     return new SourcePoller(worker, source, broker, flows, last?.head ?? null)
   }
 

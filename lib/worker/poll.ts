@@ -1,5 +1,5 @@
 import { withBroker } from '../brokers/open.ts'
-import type { Source } from '../config/source.ts'
+import { admits, type Source } from '../config/source.ts'
 import { listDeclared } from '../store/declarations.ts'
 import { readMarks } from '../store/dlqs-marks.ts'
 import { readSettings } from '../store/settings.ts'
@@ -57,7 +57,7 @@ function watchSource(
       withBroker(
         source,
         async (broker) => {
-          const poller = await SourcePoller.resume(leased, source.name, broker)
+          const poller = await SourcePoller.resume(leased, source.name, broker, (address) => admits(source, address))
           await repeat(leased, name, pollIntervalMs, () => poller.poll())
           await poller.checkpoint()
         },

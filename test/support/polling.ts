@@ -13,13 +13,13 @@ export async function scriptedPolls(config: object = {}) {
   let next: Observation | Problem
   const broker = { poll: async () => ('flows' in next ? next : Promise.reject(new BrokerError(next))) }
 
-  async function resume() {
+  async function resume(admits?: () => boolean) {
     const lease = await store.write(async (tx) => {
       await revokeLease(tx, 'poll:events')
       return acquireLease(tx, { name: 'poll:events', holder: 'test', nowMs: 0, expiresAtMs: Number.MAX_SAFE_INTEGER })
     })
     const worker = { store, log, lease: lease!, signal: new AbortController().signal }
-    return { worker, poller: await SourcePoller.resume(worker, 'events', broker) }
+    return { worker, poller: await SourcePoller.resume(worker, 'events', broker, admits) }
   }
 
   let current = await resume()
@@ -31,8 +31,8 @@ export async function scriptedPolls(config: object = {}) {
       return current.poller.poll(() => atMs)
     },
     /** As after a crash: all that is kept is what was stored. */
-    async crash() {
-      current = await resume()
+    async crash(admits?: () => boolean) {
+      current = await resume(admits)
     },
   }
 }

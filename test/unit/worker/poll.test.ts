@@ -123,6 +123,16 @@ test('a restart resolves nothing for a flow that could not be read, and that the
   expect((await lagwise.api('GET /alerts', { kind: 'sla-breach' })).items).toMatchObject([{ state: 'firing' }])
 })
 
+test('an unknown flow that has been excluded goes, though the warning stands', async () => {
+  const lagwise = await scriptedPolls()
+  const [first, second, third] = polls(3) as [number, number, number]
+  await lagwise.poll(first, { flows: [logFlow('billing', first, 150, 100)] })
+  await lagwise.poll(second, { warnings: [REFUSED] })
+  await lagwise.crash(() => false)
+  await lagwise.poll(third, { warnings: [REFUSED] })
+  expect((await lagwise.api('GET /flows', {})).total).toBe(0)
+})
+
 test('a retired flow leaves the list, and comes back by itself when it is consumed again', async () => {
   const lagwise = await scriptedPolls()
   const listed = async (retired: boolean) => (await lagwise.api('GET /flows', { retired })).total
