@@ -112,7 +112,7 @@ describe('a broker with TLS, a path prefix and the stream plugin', () => {
     const alarmed = Promise.withResolvers<unknown>()
     const allowance = async () => {
       if (job.outcomes.size === 1) alarmed.resolve(await broker.ctl(['set_vm_memory_high_watermark', '0.000001']))
-      return 100
+      return job.outcomes.size === 0 ? 1 : 100
     }
     const running = job.run({ allowRotation: true, allowance })
     await alarmed.promise
