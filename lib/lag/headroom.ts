@@ -20,10 +20,10 @@ export function headroomOf(reading: Reading): Headroom {
   return { times: reading.outlook ? plan.headroom : Math.max(1, plan.headroom), atLeast: true }
 }
 
-export function judgeHeadroom(headroom: Headroom, factor: number): HeadroomVerdict {
+export function judgeHeadroom(headroom: Headroom, factor: number, utilisation = DEFAULT_UTILISATION): HeadroomVerdict {
   if (!headroom) return 'unknown'
   if (headroom.times === null) return 'no-traffic'
-  if (headroom.times * DEFAULT_UTILISATION >= factor) return 'enough'
+  if (headroom.times * utilisation >= factor) return 'enough'
   if (headroom.atLeast) return 'unproven'
   return headroom.times < factor ? 'short' : 'tight'
 }

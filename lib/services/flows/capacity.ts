@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type FlowPlan, planFlow } from '../../lag/capacity.ts'
+import { DEFAULT_UTILISATION, type FlowPlan, planFlow } from '../../lag/capacity.ts'
 import { valueOrNull } from '../../lag/figure.ts'
 import {
   HEADROOM_VERDICTS,
@@ -50,6 +50,12 @@ export const listCapacity = defineService({
   input: z.object({
     ...paging,
     factor: z.coerce.number<number | string>().positive().max(1000).default(1).describe('Multiplies arrivals'),
+    utilisation: z.coerce
+      .number<number | string>()
+      .min(0.05)
+      .max(1)
+      .default(DEFAULT_UTILISATION)
+      .describe('The share of their time that consumers should be busy'),
     source: z.string().optional(),
   }),
   output: pageOf(capacityView).extend({ verdicts: z.record(z.enum(HEADROOM_VERDICTS), z.number()) }),
@@ -60,7 +66,7 @@ export const listCapacity = defineService({
       .filter(({ flow }) => !flow.retired && !flow.tier)
       .map((found) => {
         const headroom = headroomFor(found)
-        const verdict = judgeHeadroom(headroom, input.factor)
+        const verdict = judgeHeadroom(headroom, input.factor, input.utilisation)
         verdicts[verdict]++
         return { found, verdict, order: HEADROOM_VERDICTS.indexOf(verdict), times: headroom?.times ?? null }
       })
@@ -75,7 +81,7 @@ export const listCapacity = defineService({
         arrivalsPerSecond: valueOrNull(reading.figures.arrivalsPerSecond),
         verdict,
         headroom: times,
-        plan: planFlow(reading, { arrivalsFactor: input.factor }),
+        plan: planFlow(reading, { arrivalsFactor: input.factor, utilisation: input.utilisation }),
       }
     })
     return { ...page, verdicts }

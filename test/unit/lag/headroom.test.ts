@@ -37,6 +37,10 @@ test('flows are ranked by headroom, and one that was never stretched is unproven
   expect(verdicts).toEqual({ short: 2, tight: 1, unproven: 1, unknown: 0, enough: 1, 'no-traffic': 1 })
   // 300 a second at 20 ms each, 70% busy.
   expect(items[0]!.plan).toMatchObject({ toHold: 9, cap: { by: 'partitions', limit: 1 } })
+
+  const hotter = await api('GET /capacity', { factor: 3, utilisation: 0.9 })
+  expect(hotter.items[0]!.plan).toMatchObject({ toHold: 7 })
+  expect(hotter.verdicts).toMatchObject({ tight: 0, enough: 2 })
 })
 
 test('a blind source has no headroom to offer', async () => {
