@@ -80,9 +80,13 @@ function partitionCeiling(found: Case): Diagnosis | undefined {
   // With one consumer a partition, a slowdown is still a slowdown, and undoing it is the remedy.
   if (whatChanged(found).slowed) return undefined
   const idle = (reading.consumers ?? 0) - partitions
+  const who =
+    partitions === 1
+      ? 'The only partition can have one consumer, which processes'
+      : 'Every partition has its own consumer, and together they process'
   const diagnosis: Diagnosis = {
     code: 'partition-ceiling',
-    summary: `Every partition has its own consumer, and together they process ${formatRate(found.load.capacity)} of the ${formatRate(survey.arrivals)} arriving.`,
+    summary: `${who} ${formatRate(found.load.capacity)} of the ${formatRate(survey.arrivals)} arriving.`,
     evidence: [
       `${formatCount(reading.consumers ?? 0, 'consumer')} for ${formatCount(partitions, 'partition')}${idle > 0 ? `: ${idle} idle` : ''}.`,
       ...whatChanged(found).evidence,

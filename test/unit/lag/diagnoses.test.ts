@@ -183,3 +183,10 @@ test('consumers that are just back from a deploy are not stuck on a poison pill'
   expect(flow.run(0, 290, sample).reading.diagnosis.code).toBe('stalled')
   expect(flow.run(300, 400, sample).reading.diagnosis.code).toBe('stalled-partition')
 })
+
+test('the ceiling of a lone partition is said in the singular', () => {
+  const { reading } = watch().run(0, 100, (t) => log(t, [[5000 + 30 * t, 20 * t]]))
+  expect(reading.diagnosis.summary).toBe(
+    'The only partition can have one consumer, which processes 20/s of the 30/s arriving.',
+  )
+})
