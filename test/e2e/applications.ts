@@ -74,7 +74,7 @@ export async function startBilling(prefix: string, orders: Order[], atEnd: AtEnd
   await consume(group, topic, (record) => orDeadLetter(record).then(() => void handled++), atEnd)
   await producer.send({ topic, messages: orders.map((order) => ({ key: order.id, value: JSON.stringify(order) })) })
   await until(() => handled === orders.length)
-  return Object.assign(state, { target: topic, dlq: `${topic}-dlt` })
+  return Object.assign(state, { target: topic, dlq: `${topic}-dlt`, producer })
 }
 
 /** The same on RabbitMQ, with quorum queues, whose DLQ can only be read by rotation. */

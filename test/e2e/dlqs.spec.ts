@@ -116,10 +116,20 @@ test('a Kafka DLQ is triaged by cause, search and keyboard, and re-driven under 
     await expect.poll(() => billing.consumed).toEqual(['ORD-62-mended'])
   })
 
+  await test.step('a record whose key has a later one can be left out', async () => {
+    await billing.producer.send({ topic: billing.target, messages: [{ key: 'ORD-63', value: '{"id": "later"}' }] })
+    await button(causes, 'Re-drive ValidationError').click()
+    await expect(dialog.getByRole('heading')).toHaveText('Re-drive 3 dead letters')
+    await dialog.getByLabel('Leave out superseded records').click()
+    await expect(dialog.getByRole('heading')).toHaveText('Re-drive 2 dead letters')
+    await button(dialog, 'Cancel').click()
+  })
+
   await test.step('a slow job is paused, and resumed at full speed', async () => {
     await button(page, 'Show all').click()
     await button(page, 'Re-drive all').click()
     await fill(dialog, { 'Messages a second': '0.5' })
+
     await button(dialog, 'Start re-drive').click()
     await expect(progress.filter({ hasText: 'Running' })).toContainText(/[1-9]\d? of 63 sent/)
     const pointedAt = letters.filter({ hasText: '"ORD-45"' })
@@ -132,8 +142,8 @@ test('a Kafka DLQ is triaged by cause, search and keyboard, and re-driven under 
     await fill(dialog, { 'Messages a second': '' })
     await button(dialog, 'Resume re-drive').click()
     await expect(progress).toContainText(/Done.*63 of 63 sent/)
-    await expect.poll(() => new Set(billing.consumed).size).toBe(64)
-    expect(billing.consumed).toHaveLength(64)
+    await expect.poll(() => new Set(billing.consumed).size).toBe(65)
+    expect(billing.consumed).toHaveLength(65)
     await progress.getByRole('link', { name: 'Details' }).click()
     await expect(page.getByRole('table', { name: 'Outcomes' }).getByText('Succeeded')).toHaveCount(50)
     await expectAccessible(page)

@@ -28,7 +28,10 @@ const channelsQuery = { new: parseAsString, edit: parseAsString, log: parseAsStr
 
 export function Channels(seeds: { channels: Seed<'GET /channels'>; alerting: Seed<'GET /alerting'> }): ReactNode {
   const [query, setQuery] = useQueryStates(channelsQuery, { history: 'push' })
-  const { items: channels } = useLive(seeds.channels).data
+  // Those that were failing when the page opened come first. One that fails later keeps its place.
+  const failing = seeds.channels.value.items.filter(({ status }) => status === 'failing').map(({ name }) => name)
+  const { items } = useLive(seeds.channels).data
+  const channels = items.toSorted((a, b) => Number(failing.includes(b.name)) - Number(failing.includes(a.name)))
   const admin = useMay('admin')
   const edited = channels.find(({ name, origin }) => name === query.edit && origin === 'browser')
   const add = admin && (

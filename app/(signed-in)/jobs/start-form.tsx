@@ -27,7 +27,7 @@ export function StartForm({ job, disabled, cancelLabel = 'Cancel', onCancel, onS
   const [rate, setRate] = useState(String(job.ratePerSecond ?? suggested?.ratePerSecond ?? ''))
   const [canary, setCanary] = useState(String((fresh && (job.canary || suggested?.canary)) || ''))
   const remaining = counts.total - counts.succeeded - counts.failed - counts.skipped
-  const paced = kind === 'redrive'
+  const paced = kind === 'redrive' && counts.total > 1
 
   function submit(data: FormData): void {
     const pace = {

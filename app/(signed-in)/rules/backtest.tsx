@@ -50,12 +50,12 @@ export function Backtest({ flow, draft }: BacktestProps): ReactNode {
         />
       }
     >
-      <div aria-busy={outdated} className={clsx('flex min-h-71 flex-col gap-3', !enabled && replayed && 'grayscale')}>
+      <div aria-busy={outdated} className={clsx('flex min-h-85 flex-col gap-3', !enabled && replayed && 'grayscale')}>
         <ErrorBox error={error} />
         {data && replayed?.from ? (
           <>
             <Verdict replayed={replayed} />
-            <div className="h-62">
+            <div className="min-h-76">
               <BacktestChart
                 replayed={replayed}
                 slaSeconds={data.slaSeconds}

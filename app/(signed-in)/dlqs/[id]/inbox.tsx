@@ -67,7 +67,12 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
         {scanned && (
           <>
             {!dlq.copy?.followed && <InspectAgain dlq={dlq} scanning={scanning} />}
-            <Button variant="primary" icon={RotateCcw} disabled={dlq.open === 0} onClick={() => redrive({ all: true })}>
+            <Button
+              variant="primary"
+              icon={RotateCcw}
+              disabled={dlq.open === 0 && dlq.copy?.open === 0}
+              onClick={() => redrive({ all: true })}
+            >
               Re-drive all
             </Button>
           </>

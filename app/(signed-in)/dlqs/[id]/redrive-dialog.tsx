@@ -13,6 +13,22 @@ import type { Selection } from './query.ts'
 
 type Options = Omit<RouteInput<'POST /dlqs/{id}/redrives'>, 'id' | 'select'>
 
+/** Each is offered once the preview has warned of what it would leave out. */
+const OMISSIONS = [
+  {
+    option: 'skipDuplicates',
+    warning: 'duplicates',
+    label: 'Leave out duplicates',
+    hint: 'Of dead letters with one message id, only the first is sent.',
+  },
+  {
+    option: 'skipSuperseded',
+    warning: 'superseded',
+    label: 'Leave out superseded records',
+    hint: 'A record is not sent if its key has a later one in the target.',
+  },
+] as const
+
 interface RedriveDialogProps extends JobDialogProps {
   select: Selection
   /** The one selected message, if it is to be edited first. */
@@ -23,14 +39,21 @@ export function RedriveDialog({ select, toEdit, ...dialog }: RedriveDialogProps)
   const { id, kind, access, rememberedTarget } = dialog.dlq
   const [edits, setEdits] = useState<Edits>({ body: toEdit?.body.text ?? '', headers: [] })
   const preview = usePreview<Options>(
-    { allowRotation: access.mode === 'rotation', target: rememberedTarget, skipDuplicates: false },
+    {
+      allowRotation: access.mode === 'rotation',
+      target: rememberedTarget,
+      skipDuplicates: false,
+      skipSuperseded: false,
+    },
     (options) => api('POST /dlqs/{id}/redrives', { id, select, edit: toEdit && editOf(toEdit, edits), ...options }),
   )
   const { job, options, isPending, error } = preview
   const [typed, setTyped] = useState(rememberedTarget ?? '')
   const target = typed.trim() || null
   const unapplied = target !== options.target
-  const duplicates = options.skipDuplicates || job?.preview?.warnings.some(({ code }) => code === 'duplicates')
+  const offered = OMISSIONS.filter(
+    ({ option, warning }) => options[option] || job?.preview?.warnings.some(({ code }) => code === warning),
+  )
   return (
     <PreviewDialog
       {...dialog}
@@ -39,15 +62,16 @@ export function RedriveDialog({ select, toEdit, ...dialog }: RedriveDialogProps)
       unapplied={unapplied}
       questions={toEdit && <EditFields message={toEdit} edits={edits} onChange={setEdits} />}
     >
-      {duplicates && (
+      {offered.map(({ option, label, hint }) => (
         <Checkbox
-          label="Leave out duplicates"
-          hint="Of dead letters with one message id, only the first is sent."
-          checked={options.skipDuplicates}
+          key={option}
+          label={label}
+          hint={hint}
+          checked={options[option]}
           disabled={isPending}
-          onChange={(event) => preview.ask({ ...options, skipDuplicates: event.target.checked })}
+          onChange={(event) => preview.ask({ ...options, [option]: event.target.checked })}
         />
-      )}
+      ))}
       <Disclosure
         summary="Send somewhere else"
         open={Boolean(rememberedTarget || job?.preview?.withoutTarget || options.target)}
