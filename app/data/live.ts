@@ -17,8 +17,8 @@ export interface LiveOptions<Key extends Route> {
   enabled?: boolean
   /** Goes on polling while the tab is hidden. */
   inBackground?: boolean
-/** For a call that is known to be slow. */
-timeoutMs?: number
+  /** For a call that is known to be slow. */
+  timeoutMs?: number
 }
 
 export interface Live<Data> {

@@ -131,6 +131,7 @@ export function policyOf(rule: Rule | null): FlowPolicy {
   return {
     slaSeconds: durationSeconds(rule.sla),
     ...(rule.processingTime && { processingMs: durationSeconds(rule.processingTime) * 1000 }),
+    ...(rule.commitsLastOffset && { commitsLastOffset: true }),
     ...(rule.downstreamLimit && { downstreamLimit: rule.downstreamLimit }),
   }
 }

@@ -86,6 +86,7 @@ export const rule = z.strictObject({
   quiet: z.array(quietWindow).max(20).optional().describe('Recurring times when nothing is sent'),
   silentAfter: duration('10s').optional().describe('Warn when nothing has arrived for this long'),
   reviewWithin: duration('1m').optional().describe('Warn when a dead letter has been left for this long'),
+  commitsLastOffset: z.boolean().optional().describe('Its consumers commit the last offset processed, not the next'),
   processingTime: duration().optional().describe("One consumer's time per message"),
   downstreamLimit: z.int().min(1).optional().describe('The most consumers that whatever they call can bear'),
 })

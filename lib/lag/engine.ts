@@ -7,7 +7,7 @@ import { keepPace, type Pace } from './pace.ts'
 import { secondsUntilWait } from './queued.ts'
 import type { FlowPolicy, Outlook, Reading, Trend } from './reading.ts'
 import { judgeRisks } from './risk.ts'
-import type { QueueSample, Sample } from './sample.ts'
+import type { PartitionSample, QueueSample, Sample } from './sample.ts'
 import { signalsOf, UNKNOWN_SIGNALS, worstLane } from './signals.ts'
 import { learn, measureLoad, scaledInVain } from './story.ts'
 import type { Survey } from './survey.ts'
@@ -25,7 +25,8 @@ export function read(memory: Memory, flowId: string, sample: Sample, policy: Flo
     if (sample.partitions.length === 0) return unreadable(sample, policy, 'The broker listed no partitions')
     const flow = recall(memory, flowId, sample.logId, sample.atMs)
     const pace = paceOf(flow, sample, policy, 0)
-    return conclude(flow, surveyLog(memory, flow, sample, pace), sample, policy, pace)
+    const meant = policy.commitsLastOffset ? { ...sample, partitions: sample.partitions.map(pastItsCommit) } : sample
+    return conclude(flow, surveyLog(memory, flow, meant, pace), meant, policy, pace)
   }
   if (sample.ready === null || sample.unacked === null) {
     return unreadable(sample, policy, 'The broker gave no depth for this queue')
@@ -34,6 +35,12 @@ export function read(memory: Memory, flowId: string, sample: Sample, policy: Flo
   const flow = recall(memory, flowId, `queue:${flowId}`, sample.atMs)
   const pace = paceOf(flow, sample, policy, QUEUE_STALE_SECONDS)
   return conclude(flow, surveyQueue(memory, flow, sample, sample.ready + sample.unacked, pace), sample, policy, pace)
+}
+
+/** A probe of the record at such a commit is of one that has been processed. */
+function pastItsCommit({ probe, ...partition }: PartitionSample): PartitionSample {
+  const { committed, end } = partition
+  return committed !== null && end !== null && committed < end ? { ...partition, committed: committed + 1n } : partition
 }
 
 /** The reading of a flow that cannot be seen. */

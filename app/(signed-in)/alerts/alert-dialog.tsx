@@ -57,7 +57,7 @@ function Record({ alert }: { alert: AlertView }): ReactNode {
       {owner && <Fact label="Owner">{owner}</Fact>}
       {labels.length > 0 && <Fact label="Labels">{labels.join(', ')}</Fact>}
       <Fact label="Delivery">
-        {alert.deliveries.length === 0 && 'Not sent to any channel'}
+        {alert.deliveries.length === 0 && 'Not sent so far'}
         {alert.deliveries.map(({ channel, state, at, detail }) => (
           <p key={channel}>
             {DELIVERY_STATE[state].verb}{' '}

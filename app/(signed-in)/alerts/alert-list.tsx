@@ -134,7 +134,7 @@ function Particulars({ alert, others }: { alert: AlertView; others: AlertView[] 
           <StatusBadge plain look={{ ...DELIVERY_STATE[state], word: `${DELIVERY_STATE[state].verb} ${channel}` }} />
         </Explained>
       ))}
-      {state === 'firing' && !muted && deliveries.length === 0 && <span>Not sent to any channel</span>}
+      {state === 'firing' && !muted && deliveries.length === 0 && <span>Not sent so far</span>}
       {acknowledged && (
         <Badge plain tone="info" icon={Check}>
           Acknowledged by {acknowledged.by}

@@ -22,23 +22,48 @@ export interface Draft extends Record<TextName, string> {
   match: FlowPattern
   notify: Route | null
   shadow: boolean
+  commitsLastOffset: boolean
   quiet: QuietWindow[]
 }
 
 export function draftFor(match: FlowPattern): Draft {
   const name = (match.group || match.queue || '').replace(/[^\p{L}\p{N} ._-]+/gu, '-').replace(/^[ ._-]+/, '')
-  return { ...BLANK, name: name.slice(0, 100), sla: '5m', match, notify: null, shadow: false, quiet: [] }
+  return {
+    ...BLANK,
+    name: name.slice(0, 100),
+    sla: '5m',
+    match,
+    notify: null,
+    shadow: false,
+    commitsLastOffset: false,
+    quiet: [],
+  }
 }
 
 export function draftOf(rule: Rule): Draft {
-  const { match, notify, shadow = false, quiet = [], labels = {} } = rule
+  const { match, notify, shadow = false, commitsLastOffset = false, quiet = [], labels = {} } = rule
   const texts = Object.keys(BLANK).map((name) => [name, String(rule[name as TextName] ?? '')])
   const lines = Object.entries(labels).map((label) => label.join('='))
   const unset = Array.isArray(notify) && notify.length === 0
-  return { ...Object.fromEntries(texts), labels: lines.join('\n'), match, notify: unset ? null : notify, shadow, quiet }
+  return {
+    ...Object.fromEntries(texts),
+    labels: lines.join('\n'),
+    match,
+    notify: unset ? null : notify,
+    shadow,
+    commitsLastOffset,
+    quiet,
+  }
 }
 
-export function ruleOf({ match, notify, shadow, quiet, ...texts }: Draft): RouteInput<'POST /rules'> {
+export function ruleOf({
+  match,
+  notify,
+  shadow,
+  commitsLastOffset,
+  quiet,
+  ...texts
+}: Draft): RouteInput<'POST /rules'> {
   const { name = '', sla = '', labels, downstreamLimit, ...rest } = filledIn(texts)
   return {
     name,
@@ -49,6 +74,7 @@ export function ruleOf({ match, notify, shadow, quiet, ...texts }: Draft): Route
     labels: labels === undefined ? undefined : Object.fromEntries(labels.split(/\s*\n\s*/).map(labelOf)),
     downstreamLimit: downstreamLimit === undefined ? undefined : Number(downstreamLimit),
     shadow: shadow || undefined,
+    commitsLastOffset: commitsLastOffset || undefined,
     quiet: quiet.length > 0 ? quiet : undefined,
   }
 }

@@ -168,6 +168,14 @@ function RuleFields({ draft, initial, named, channels, set }: RuleFieldsProps): 
             <Input placeholder="As for every alert" {...bind('reviewWithin')} />
           </Field>
         </Disclosure>
+        <Disclosure summary="Kafka commits" open={initial.commitsLastOffset}>
+          <Checkbox
+            label="Consumers commit the last offset, not the next"
+            hint="Such a client always trails by one. A message beyond that still counts."
+            checked={draft.commitsLastOffset}
+            onChange={({ target }) => set({ commitsLastOffset: target.checked })}
+          />
+        </Disclosure>
         <Disclosure summary="Capacity advice" open={uses('processingTime', 'downstreamLimit')}>
           <Field name="processingTime" label="Time for each message" hint="For one consumer, if you know it.">
             <Input placeholder="50ms" {...bind('processingTime')} />

@@ -119,7 +119,8 @@ function underCapacity(found: Case): Diagnosis {
     { code: 'under-capacity', summary, evidence: [...evidence, backlogEvidence(found)], nextStep: null },
     found,
   )
-  if (!slowed) return diagnosis
+  // Mending the consumers would not bring them up to arrivals that have risen too.
+  if (!slowed || rose) return diagnosis
   return {
     ...diagnosis,
     evidence: [...diagnosis.evidence, `Failing a fix: ${diagnosis.nextStep}`],

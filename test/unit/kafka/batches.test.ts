@@ -1,14 +1,17 @@
 import { expect, test } from 'vitest'
 import { readClassicMember } from '../../../lib/brokers/kafka/wire/member-codecs.ts'
 import { readRecords, splitBatches } from '../../../lib/brokers/kafka/wire/read-batches.ts'
+import { Slabs } from '../../../lib/brokers/kafka/wire/slabs.ts'
 import { writeBatch, writeContent } from '../../../lib/brokers/kafka/wire/write-batch.ts'
 
 // What a healthy broker cannot be made to send. Sound batches are judged by Kafka's Java client, in test/brokers.
 
 function batchOf(bodies: Buffer[], compress = false) {
+  const slabs = new Slabs()
   return writeBatch(
-    bodies.map((body) => writeContent({ key: null, body, headers: [], timestampMs: null })),
+    bodies.map((body) => writeContent({ key: null, body, headers: [], timestampMs: null }, slabs)),
     { producerId: -1n, producerEpoch: -1, sequence: -1, transactional: false, timestampMs: 1000, compress },
+    slabs,
   )
 }
 

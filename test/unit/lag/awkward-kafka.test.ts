@@ -398,3 +398,13 @@ test('a backlog that grows on a topic limited by size is never called safe', () 
   expect(lossIn({ retentionMs: null, limitedBySize: true }, 50).state).toBe('unknown')
   expect(lossIn({ retentionMs: HOUR * 1000, limitedBySize: true }, 50)).toMatchObject({ state: 'known', low: 0 })
 })
+
+test('a client that commits its last offset is caught up one short, only if its rule says so', () => {
+  const probe = { found: 'record', offset: 99n, timestampMs: at(0) } as const
+  const idle = (commitsLastOffset: boolean, end: number) =>
+    watch({ commitsLastOffset }).run(0, 600, (second) => log(second, [[end, 99, { probe }]]))
+  expect(idle(false, 100).paged).toBe(true)
+  expect([value(idle(true, 100), 'backlog'), idle(true, 100).firing]).toEqual([0, []])
+  const stuck = watch({ commitsLastOffset: true }).run(0, 600, (second) => log(second, [[second < 20 ? 100 : 102, 99]]))
+  expect([value(stuck, 'backlog'), stuck.paged]).toEqual([2, true])
+})

@@ -166,3 +166,19 @@ test('a length limit is a loss ahead, and then a loss', () => {
   expect(lost.reading.diagnosis.summary).toMatch(/length limit destroyed/)
   expect(value(lost, 'drainPerSecond')).toBe(50)
 })
+
+test('consumers that never kept up are not said to have slowed down', () => {
+  const flow = watch({ slaSeconds: 120 })
+  // The broker's counters move every five seconds, and polls come every two.
+  const last = flow.run(
+    0,
+    90,
+    (second) => {
+      const counted = Math.floor(second / 5) * 5
+      return queue(second, 180 * counted, 200 * counted, 20 * counted)
+    },
+    2,
+  )
+  expect(last.reading.diagnosis.summary).not.toContain('slowed')
+  expect(last.reading.diagnosis.nextStep).toMatch(/^Scale from 1 to /)
+})
