@@ -167,18 +167,15 @@ test('a length limit is a loss ahead, and then a loss', () => {
   expect(value(lost, 'drainPerSecond')).toBe(50)
 })
 
-test('consumers that never kept up are not said to have slowed down', () => {
-  const flow = watch({ slaSeconds: 120 })
-  // The broker's counters move every five seconds, and polls come every two.
-  const last = flow.run(
-    0,
-    90,
-    (second) => {
-      const counted = Math.floor(second / 5) * 5
-      return queue(second, 180 * counted, 200 * counted, 20 * counted)
-    },
-    2,
-  )
-  expect(last.reading.diagnosis.summary).not.toContain('slowed')
-  expect(last.reading.diagnosis.nextStep).toMatch(/^Scale from 1 to /)
+test.each([
+  { calmSeconds: 6, summary: /^Consumers are not keeping up: / },
+  { calmSeconds: 300, summary: /because arrivals rose and they slowed down/ },
+])('after $calmSeconds s of calm, a flood on slower consumers calls for more of them', ({ calmSeconds, summary }) => {
+  const [published, completed] = [total([0, 40], [calmSeconds, 200]), total([0, 40], [calmSeconds, 20])]
+  const sampleAt = (second: number) =>
+    queue(second, published(second) - completed(second), published(second), completed(second))
+  expect(watch({ slaSeconds: 120 }).run(0, calmSeconds + 90, sampleAt, 2).reading.diagnosis).toMatchObject({
+    summary: expect.stringMatching(summary),
+    nextStep: expect.stringMatching(/^Scale from 1 to /),
+  })
 })
