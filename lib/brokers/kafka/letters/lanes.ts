@@ -6,6 +6,7 @@ import { Fault, retrying } from '../client/fault.ts'
 import { topicConfigs } from '../client/logs.ts'
 import { hashKey } from '../wire/key-hash.ts'
 import type { PartitionRef } from '../wire/partition-codecs.ts'
+import type { Slabs } from '../wire/slabs.ts'
 import { writeContent } from '../wire/write-batch.ts'
 
 /** Kafka's default limit, which is also as large as a batch should be for the consumers that must fetch it. */
@@ -24,8 +25,8 @@ export interface Outgoing {
   content: Buffer
 }
 
-export function outgoingOf(id: number, target: Outgoing['target'], message: Message): Outgoing {
-  return { id, target, keyHash: message.key && hashKey(message.key), content: writeContent(message) }
+export function outgoingOf(id: number, target: Outgoing['target'], message: Message, slabs: Slabs): Outgoing {
+  return { id, target, keyHash: message.key && hashKey(message.key), content: writeContent(message, slabs) }
 }
 
 export interface Destination {

@@ -2,6 +2,7 @@ import type { Outcome, Redrive, Selected } from '../../dead-letter-access.ts'
 import type { Cluster, Topic } from '../client/cluster.ts'
 import { orThrow } from '../client/fault.ts'
 import type { LogRecord } from '../wire/read-batches.ts'
+import type { Slabs } from '../wire/slabs.ts'
 import { type Outgoing, outgoingOf } from './lanes.ts'
 import { PartitionReader, type Stretch } from './partition-reader.ts'
 import { logTag, type Place, parseRef } from './ref.ts'
@@ -29,7 +30,9 @@ export async function* pickLetters(
   dlq: Topic,
   cursor: Map<number, bigint>,
   pass: Redrive,
+  slabs: Slabs,
 ): AsyncGenerator<Pick[], void> {
+  const log = logTag(dlq)
   let chunk: Pick[] = []
   let bytes = 0
   let finder: Finder | undefined
@@ -41,12 +44,12 @@ export async function* pickLetters(
       const place = selected.ref === lastRef ? null : parseRef(selected.ref)
       lastRef = selected.ref
       const { id } = selected
-      if (place?.log !== logTag(dlq) || place.partition >= dlq.leaders.length) chunk.push({ id, result: 'missing' })
+      if (place?.log !== log || place.partition >= dlq.leaders.length) chunk.push({ id, result: 'missing' })
       else if (place.offset < (cursor.get(place.partition) ?? 0n)) chunk.push({ id, result: 'sent' })
       else {
         if (finder?.partition !== place.partition) finder = new Finder(cluster, dlq, place.partition, pass.signal)
         if (!finder.covers(place.offset)) await finder.moveTo(place.offset, page.length - index)
-        const pick = prepare(finder.find(place.offset), selected, place, pass)
+        const pick = prepare(finder.find(place.offset), selected, place, pass, slabs)
         bytes += sizeOf(pick)
         chunk.push(pick)
       }
@@ -58,7 +61,13 @@ export async function* pickLetters(
   if (chunk.length > 0) yield chunk
 }
 
-function prepare(found: LogRecord | string | null, selected: Selected, place: Place, pass: Redrive): Pick {
+function prepare(
+  found: LogRecord | string | null,
+  selected: Selected,
+  place: Place,
+  pass: Redrive,
+  slabs: Slabs,
+): Pick {
   const { id, ref } = selected
   if (found === null) return { id, result: 'missing' }
   if (typeof found === 'string') return { id, result: 'failed', reason: `Its batch cannot be read: ${found}.` }
@@ -70,7 +79,7 @@ function prepare(found: LogRecord | string | null, selected: Selected, place: Pl
   if ('drop' in prepared) return { id, result: 'failed', reason: 'A single record cannot be taken out of a log.' }
   const { target, message } = prepared
   if (!('topic' in target)) return { id, result: 'failed', reason: 'The target is a queue, and this source is Kafka.' }
-  return { place, outgoing: outgoingOf(id, target, message) }
+  return { place, outgoing: outgoingOf(id, target, message, slabs) }
 }
 
 /** Looks up rising offsets in one partition. */

@@ -5,6 +5,7 @@ import type { Cluster } from '../client/cluster.ts'
 import { Fault, faultOf, orThrow, retrying } from '../client/fault.ts'
 import { type ProduceAsk, produceV7 } from '../wire/partition-codecs.ts'
 import { BATCH_HEADER_BYTES } from '../wire/read-batches.ts'
+import { Slabs } from '../wire/slabs.ts'
 import { recordSize, writeBatch } from '../wire/write-batch.ts'
 import { failed, type Lane, type Outgoing } from './lanes.ts'
 
@@ -54,6 +55,7 @@ export class Producer {
   readonly #identity: Identity
   readonly #signal: AbortSignal
   readonly #sequences = new Map<string, number>()
+  readonly #slabs = new Slabs()
 
   constructor(cluster: Cluster, identity: Identity, signal: AbortSignal) {
     this.#cluster = cluster
@@ -67,6 +69,7 @@ export class Producer {
     // One batch per partition at a time keeps the order, whatever is refused or repeated.
     let queues = lanes.map((lane): Queue => ({ lane, sent: 0, maxLetters: Infinity }))
     while (queues.length > 0) {
+      this.#slabs.freeAll()
       const attempts = queues.map((queue) => this.#nextBatch(queue))
       await this.#produce(attempts.filter((attempt) => !attempt.refusal))
       for (const attempt of attempts) failures.push(this.#settle(attempt))
@@ -79,7 +82,8 @@ export class Producer {
     const { topic, id, destination } = queue.lane
     const letters: Outgoing[] = []
     let size = BATCH_HEADER_BYTES
-    for (const letter of queue.lane.letters.values().drop(queue.sent)) {
+    for (let at = queue.sent; at < queue.lane.letters.length; at++) {
+      const letter = queue.lane.letters[at] as Outgoing
       if (
         letters.length >= queue.maxLetters ||
         (letters.length > 0 && size + recordSize(letter.content) > destination.batchBytes)
@@ -100,6 +104,7 @@ export class Producer {
         // The limit is on the compressed size, and that may be how so large a letter first got in.
         compress: size > (destination.limitBytes ?? destination.batchBytes),
       },
+      this.#slabs,
     )
     const fits = batch.length <= Math.min(MAX_BATCH_BYTES, destination.limitBytes ?? Infinity)
     return { topic, id, batch, queue, letters, refusal: fits ? undefined : faultOf(10, `topic ${topic}`) }

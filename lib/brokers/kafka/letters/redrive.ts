@@ -1,6 +1,7 @@
 import type { Outcome, Redrive, RedriveEnd } from '../../dead-letter-access.ts'
 import type { Cluster } from '../client/cluster.ts'
 import { orThrow } from '../client/fault.ts'
+import { Slabs } from '../wire/slabs.ts'
 import { failed, Lanes } from './lanes.ts'
 import { CHUNK_BYTES, type Pick, pickLetters, type Ready, sizeOf } from './picks.ts'
 import { Producer, plainIdentity } from './producer.ts'
@@ -30,7 +31,8 @@ export async function redrive({ reads, writes }: Clusters, name: string, pass: R
   const sender: Sender = { dlq: name, pass, lanes: new Lanes(writes, signal), producer, transactions }
   const guarantee = transactions ? 'exactly-once' : 'at-least-once'
 
-  const chunks = pickLetters(reads, dlq, cursor, pass)
+  const slabs = new Slabs()
+  const chunks = pickLetters(reads, dlq, cursor, pass, slabs)
   const nextChunk = readAhead(chunks)
   let ready: Pick[] = []
   try {
@@ -49,7 +51,11 @@ export async function redrive({ reads, writes }: Clusters, name: string, pass: R
       if (allowed === 0) return { finished: false, guarantee }
       const bytes = ready.reduce((sum, pick) => sum + sizeOf(pick), 0)
       if (ready.length < allowed && bytes < CHUNK_BYTES / 2) ready = ready.concat(await nextChunk())
-      await sendBatch(sender, ready.splice(0, allowed))
+      const batch = ready.splice(0, allowed)
+      await sendBatch(sender, batch)
+      // Letters are sent in the order that they were prepared in, so all before this one are done with.
+      const last = batch.findLast(isReady)
+      if (last) slabs.freeBefore(last.outgoing.content)
     }
   } finally {
     chunks.return().catch(() => {})
@@ -59,6 +65,10 @@ export async function redrive({ reads, writes }: Clusters, name: string, pass: R
 function cursorPast(ready: Ready[]): Map<number, bigint> {
   const lasts = ready.filter(({ place }, index) => place.partition !== ready[index + 1]?.place.partition)
   return new Map(lasts.map(({ place }) => [place.partition, place.offset + 1n]))
+}
+
+function isReady(pick: Pick): pick is Ready {
+  return 'outgoing' in pick
 }
 
 function isSent(pick: Pick): pick is Outcome {
@@ -79,7 +89,7 @@ function readAhead(chunks: AsyncGenerator<Pick[], void>): () => Promise<Pick[]> 
 
 async function sendBatch(sender: Sender, picks: Pick[]): Promise<void> {
   const { dlq, pass, producer, transactions } = sender
-  const ready = picks.filter((pick): pick is Ready => 'outgoing' in pick)
+  const ready = picks.filter(isReady)
   const outgoing = ready.map((pick) => pick.outgoing)
   const { lanes, failures } = await sender.lanes.sort(outgoing)
   const unsent = [...picks.filter((pick): pick is Outcome => 'result' in pick), ...failures]

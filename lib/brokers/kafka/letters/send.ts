@@ -1,6 +1,7 @@
 import type { Message } from '../../../dead-letters/message.ts'
 import { BrokerError } from '../../broker.ts'
 import type { Cluster } from '../client/cluster.ts'
+import { Slabs } from '../wire/slabs.ts'
 import { Lanes, type Outgoing, outgoingOf } from './lanes.ts'
 import { Producer, plainIdentity } from './producer.ts'
 
@@ -10,7 +11,8 @@ export async function send(
   letters: { target: Outgoing['target']; message: Message }[],
   signal: AbortSignal,
 ): Promise<void> {
-  const outgoing = letters.map(({ target, message }, id) => outgoingOf(id, target, message))
+  const slabs = new Slabs()
+  const outgoing = letters.map(({ target, message }, id) => outgoingOf(id, target, message, slabs))
   const { lanes, failures } = await new Lanes(cluster, signal).sort(outgoing)
   const [failure] =
     failures.length > 0

@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib'
 import type { Message } from '../../../dead-letters/message.ts'
 import { ByteWriter, varintSize } from './bytes.ts'
 import { BATCH_HEADER_BYTES, CHECKSUM_AT, checksumOf, MAGIC, TRANSACTIONAL } from './read-batches.ts'
+import type { Slabs } from './slabs.ts'
 
 const GZIP = 1
 
@@ -29,11 +30,12 @@ export function contentSize({ key, body, headers }: Message): number {
 }
 
 /** A record's key, body and headers as they stand in a batch. One buffer is far cheaper to hold than a message's dozen. */
-export function writeContent(message: Message): Buffer {
-  const writer = new ByteWriter(contentSize(message))
+export function writeContent(message: Message, slabs: Slabs): Buffer {
+  const writer = slabs.withRoomFor(contentSize(message))
+  const start = writer.position
   writer.varintBytes(message.key).varintBytes(message.body).varint(message.headers.length)
   for (const header of message.headers) writer.varintBytes(header.name).varintBytes(header.value)
-  return writer.buffer
+  return writer.buffer.subarray(start, writer.position)
 }
 
 /** The most that a record adds to a batch. */
@@ -41,15 +43,16 @@ export function recordSize(content: Buffer): number {
   return RECORD_FRAME_BYTES + content.length
 }
 
-export function writeBatch(contents: Buffer[], options: BatchOptions): Buffer {
-  const writer = new ByteWriter(contents.reduce((size, content) => size + recordSize(content), BATCH_HEADER_BYTES))
+export function writeBatch(contents: Buffer[], options: BatchOptions, slabs: Slabs): Buffer {
+  const writer = slabs.withRoomFor(contents.reduce((size, content) => size + recordSize(content), BATCH_HEADER_BYTES))
   const [attributes, timestampDelta] = [0, 0]
-  writer.position = BATCH_HEADER_BYTES
+  const start = writer.position
+  writer.position += BATCH_HEADER_BYTES
   for (const [index, content] of contents.entries()) {
     writer.varint(2 + varintSize(index) + content.length)
     writer.int8(attributes).varint(timestampDelta).varint(index).bytes(content)
   }
-  const plain = writer.buffer.subarray(0, writer.position)
+  const plain = writer.buffer.subarray(start, writer.position)
   const batch = options.compress
     ? Buffer.concat([Buffer.alloc(BATCH_HEADER_BYTES), gzipSync(plain.subarray(BATCH_HEADER_BYTES))])
     : plain
