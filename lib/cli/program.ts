@@ -2,6 +2,7 @@ import { inspect } from 'node:util'
 import { Command, Option } from 'commander'
 import packageJson from '../../package.json' with { type: 'json' }
 import { UserError } from '../errors.ts'
+import { restartWithSmallYoungHeap } from '../heap.ts'
 import { action, option, portNumber, several } from './options.ts'
 import { addRemoteCommands } from './remote-commands.ts'
 import type { ServeOptions } from './serve.ts'
@@ -29,6 +30,7 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
     .addOption(option('--role <role>', 'what this process does').choices(['all', 'web', 'worker']).default('all'))
     .addOption(new Option('--dev', "render the pages from a checkout's source").hideHelp())
     .action(async (options: ServeOptions) => {
+      if (!options.dev) restartWithSmallYoungHeap()
       await (await import('./serve.ts')).serve(options, entry)
       // Next keeps handles open.
       process.exit(0)

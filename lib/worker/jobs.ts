@@ -1,6 +1,7 @@
 import { jobEntry } from '../access/audit-entries.ts'
 import { BrokerError } from '../brokers/broker.ts'
 import { messageOf, UserError } from '../errors.ts'
+import { withHeapRoom } from '../heap.ts'
 import { writeAudit } from '../store/audit.ts'
 import { updateCopy } from '../store/dlqs.ts'
 import {
@@ -81,7 +82,7 @@ async function runQueue(worker: DlqWorker): Promise<void> {
       return next
     })
     if (!job) return
-    const ending = await runPatiently(worker, job)
+    const ending = await withHeapRoom(() => runPatiently(worker, job))
     if (ending || !worker.signal.aborted) await end(worker, job, ending)
   }
 }

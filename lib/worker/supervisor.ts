@@ -1,12 +1,11 @@
-import { setFlagsFromString } from 'node:v8'
 import { Worker as Thread } from 'node:worker_threads'
+import { limitHeapGrowth, YOUNG_HEAP_MB } from '../heap.ts'
 import type { Log } from '../log.ts'
 import type { StoreOptions } from '../store/store.ts'
 
 const RESTART_MS = 1000
 const SILENT_MS = 30_000
 const STOP_MS = 8000
-const YOUNG_HEAP_MB = 24
 
 export interface Supervisor {
   /** False while the thread is dead or stuck. */
@@ -16,8 +15,7 @@ export interface Supervisor {
 
 /** Runs the worker in a thread of its own, so that polls and pages never wait for each other, and restarts it. */
 export function superviseWorker(entry: URL, options: StoreOptions, log: Log): Supervisor {
-  // On a large machine V8 lets a heap grow to four times what is live, and each poll's garbage would fill it.
-  setFlagsFromString('--heap-growing-percent=30')
+  limitHeapGrowth()
   let thread: Thread | null = null
   let aliveAtMs = performance.now()
   let crashed = false

@@ -15,7 +15,8 @@ export async function openSqlite(file: string): Promise<Database> {
   // FULL: a job records a batch before it acts on the broker, and that record has to outlast a power cut.
   await writer.executeScript('PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864')
   const reader = await factory.connect()
-  await reader.executeScript('PRAGMA query_only = ON')
+  // Every write empties a reader's cache, so the default 16 MB would hold little that is read twice.
+  await reader.executeScript('PRAGMA query_only = ON; PRAGMA cache_size = -4000')
 
   return {
     dialect: 'sqlite',
