@@ -113,7 +113,7 @@ function conclude(flow: Flow, survey: Survey, sample: Sample, policy: FlowPolicy
   if (scaledInVain(story, load, pace)) reading.scaledInVain = true
   const outlook = worst && outlookOf(survey, sample, pace)
   if (outlook) reading.outlook = outlook
-  reading.diagnosis = diagnose({ reading, story, survey, load, sample, worst, pace })
+  reading.diagnosis = diagnose({ reading, story, survey, load, sample, policy, worst, pace })
   reading.status = statusOf(reading, story)
   return survey.notes?.unreadable ? withoutTotals(reading, survey) : reading
 }

@@ -41,6 +41,8 @@ export interface FlowPoll {
   retired: ReadonlySet<string>
   /** What each flow with a DLQ has dead-lettered since the last poll, or null if that is unknown. */
   deadLettered: ReadonlyMap<string, number | null>
+  /** The flows whose DLQ is fed by others too. */
+  sharingDlq: ReadonlySet<string>
   warnings: Problem[]
   lastWarnings: Problem[]
 }
@@ -108,6 +110,7 @@ export class FlowTracker {
     if (fresh !== undefined) {
       tracked.deadLettered += fresh ?? 0
       policy = { ...policy, deadLettered: fresh === null ? null : tracked.deadLettered }
+      if (poll.sharingDlq.has(tracked.id)) policy.sharesDlq = true
     }
     if (tier?.holdSeconds) policy = { ...policy, holdSeconds: tier.holdSeconds }
 

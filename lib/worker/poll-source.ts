@@ -144,6 +144,7 @@ export class SourcePoller {
       rules,
       retired,
       deadLettered: shareOut(dlqs, (id) => this.#flows.drainOf(id)),
+      sharingDlq: new Set(dlqs.flatMap(({ entry }) => (entry.flowIds.length > 1 ? entry.flowIds : []))),
       warnings,
       lastWarnings: last?.warnings ?? [],
     })

@@ -1,7 +1,7 @@
 import type { LaneForecast } from '../lane-forecast.ts'
 import type { Story } from '../memory.ts'
 import type { Pace } from '../pace.ts'
-import type { Diagnosis, Reading } from '../reading.ts'
+import type { Diagnosis, FlowPolicy, Reading } from '../reading.ts'
 import type { Sample } from '../sample.ts'
 import type { Load } from '../story.ts'
 import type { Survey } from '../survey.ts'
@@ -15,6 +15,7 @@ export interface Case {
   survey: Survey
   load: Load
   sample: Sample
+  policy: FlowPolicy
   worst: LaneForecast | undefined
   pace: Pace
 }

@@ -42,7 +42,9 @@ export function failing(found: Case): Diagnosis | undefined {
   const percent = Math.round(100 * deadLetterShare(story, survey))
   return {
     code: 'failing',
-    summary: `Consumers are dead-lettering ${percent}% of their messages.`,
+    summary: found.policy.sharesDlq
+      ? `This flow or another that shares its DLQ is failing: together they dead-letter ${percent}% of their messages.`
+      : `Consumers are dead-lettering ${percent}% of their messages.`,
     evidence: [`Dead letters arrive at ${formatRate(meterRate(story.deadLettered))}.`, ...rateEvidence(found)],
     nextStep:
       'Open the DLQ to see the causes, fix the commonest, then re-drive. More consumers would only fail faster.',

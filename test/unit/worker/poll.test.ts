@@ -188,6 +188,21 @@ test('a flow with no lag that dead-letters half of its messages is failing', asy
   })
 })
 
+test('flows that share a DLQ are not each said to be the one that fails', async () => {
+  const lagwise = await scriptedPolls()
+  for (const [index, atMs] of polls(20).entries()) {
+    const flows = ['billing', 'shipping'].map((group) => logFlow(group, atMs, 100 * index, 100 * index))
+    const dlq = {
+      address: { topic: 'orders-dlt' },
+      depth: 50 * index,
+      feeds: flows.map(({ address }) => address),
+      evidence: '',
+    }
+    await lagwise.poll(atMs, { flows, dlqs: [dlq] })
+  }
+  expect((await lagwise.api('GET /flows/{id}', { id })).diagnosis.summary).toMatch(/^This flow or another .* 25% /)
+})
+
 test('a failing flow neither turns green nor resolves while its DLQ cannot be counted', async () => {
   const lagwise = await scriptedPolls()
   for (const [index, atMs] of polls(45).entries()) {
