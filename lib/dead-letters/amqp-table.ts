@@ -1,3 +1,4 @@
+import { nameText } from './header-name.ts'
 import type { Header } from './message.ts'
 
 export type FieldValue = null | boolean | number | bigint | Buffer | Date | FieldValue[] | Map<string, FieldValue>
@@ -119,7 +120,7 @@ function decoded(type: string, value: Buffer, depth: number): FieldValue {
     case 'A':
       return splitFields(value, false).map((item) => valueAt(item, depth + 1))
     case 'F':
-      return new Map(splitTable(value).map((entry) => [entry.name.toString(), valueAt(entry, depth + 1)]))
+      return new Map(splitTable(value).map((entry) => [nameText(entry.name), valueAt(entry, depth + 1)]))
     default:
       return value
   }

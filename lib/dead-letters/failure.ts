@@ -28,24 +28,6 @@ export interface Reader {
   hasRegistry: boolean
 }
 
-const NOTHING: Failure = {
-  topic: null,
-  partition: null,
-  offset: null,
-  group: null,
-  queue: null,
-  exchange: null,
-  routingKey: null,
-  exception: null,
-  error: null,
-  stack: null,
-  attempts: null,
-  failedAtMs: null,
-  refusal: null,
-}
-const ORIGIN = ['topic', 'partition', 'offset', 'group', 'queue', 'exchange', 'routingKey'] as const
-const REST = ['exception', 'error', 'stack', 'attempts', 'failedAtMs', 'refusal'] as const
-
 /** Where a dead letter came from and why it failed, as far as it says. Never throws. */
 export function explain(message: Message, { dlq, conventions: known }: Reader): Explained {
   const headers = indexHeaders(message.headers)
@@ -56,38 +38,56 @@ export function explain(message: Message, { dlq, conventions: known }: Reader): 
       (convention.marks.some((mark) => headers.has(mark)) || convention.recognises?.(message)),
   )
   const failures = conventions.map((convention) => readAs(convention, message, headers, dlq))
-  const explained: Explained = { ...NOTHING, conventions, headers }
   // An origin is taken whole from one convention: parts of two could name a place that the message never was.
   const origin = failures.find(({ topic, queue, exchange }) => topic || queue || exchange)
-  for (const field of ORIGIN) copy(field, origin, explained)
-  for (const failure of failures) for (const field of REST) copy(field, failure, explained)
+  const explained: Explained = {
+    topic: origin?.topic ?? null,
+    partition: origin?.partition ?? null,
+    offset: origin?.offset ?? null,
+    group: origin?.group ?? null,
+    queue: origin?.queue ?? null,
+    exchange: origin?.exchange ?? null,
+    routingKey: origin?.routingKey ?? null,
+    exception: null,
+    error: null,
+    stack: null,
+    attempts: null,
+    failedAtMs: null,
+    refusal: null,
+    conventions,
+    headers,
+  }
+  for (const failure of failures) {
+    explained.exception ??= failure.exception ?? null
+    explained.error ??= failure.error ?? null
+    explained.stack ??= failure.stack ?? null
+    explained.attempts ??= failure.attempts ?? null
+    explained.failedAtMs ??= failure.failedAtMs ?? null
+    explained.refusal ??= failure.refusal ?? null
+  }
   explained.failedAtMs ??= plausibleMs(message.timestampMs)
   return explained
 }
 
-function copy<Field extends keyof Failure>(field: Field, from: Failure | undefined, to: Failure): void {
-  if (to[field] === null && from?.[field] !== undefined) to[field] = from[field]
-}
-
 function readAs(convention: Convention, message: Message, headers: HeaderIndex, dlq: string): Failure {
-  const value = (field: keyof Failure): ReturnType<typeof plainValue> => {
-    const names = convention.fields[field]
+  const { fields } = convention
+  const value = (names: string | string[] | undefined): ReturnType<typeof plainValue> => {
     const name = Array.isArray(names) ? names.find((candidate) => headers.has(candidate)) : names
     return name === undefined ? null : plainValue(headers.get(name)?.at(convention.newestFirst ? 0 : -1))
   }
   const failure: Failure = {
-    topic: asText(value('topic')),
-    partition: asCount(value('partition')),
-    offset: asText(asInteger(value('offset'))),
-    group: asText(value('group')),
-    queue: asText(value('queue')),
-    exchange: asText(value('exchange')),
-    routingKey: asText(value('routingKey')),
-    exception: asText(value('exception')),
-    error: asText(value('error')),
-    stack: asText(value('stack')),
-    attempts: asCount(value('attempts')),
-    failedAtMs: asTimeMs(value('failedAtMs')),
+    topic: asText(value(fields.topic)),
+    partition: asCount(value(fields.partition)),
+    offset: asText(asInteger(value(fields.offset))),
+    group: asText(value(fields.group)),
+    queue: asText(value(fields.queue)),
+    exchange: asText(value(fields.exchange)),
+    routingKey: asText(value(fields.routingKey)),
+    exception: asText(value(fields.exception)),
+    error: asText(value(fields.error)),
+    stack: asText(value(fields.stack)),
+    attempts: asCount(value(fields.attempts)),
+    failedAtMs: asTimeMs(value(fields.failedAtMs)),
     refusal: null,
   }
   Object.assign(failure, convention.derive?.({ failure, headers, message, dlq }))

@@ -1,4 +1,5 @@
 import { type FieldValue, fieldValue } from './amqp-table.ts'
+import { nameText } from './header-name.ts'
 import type { Header } from './message.ts'
 
 /** A message's headers by name. Each name has its values in wire order. */
@@ -7,7 +8,7 @@ export type HeaderIndex = Map<string, Header[]>
 export function indexHeaders(headers: Header[]): HeaderIndex {
   const index: HeaderIndex = new Map()
   for (const header of headers) {
-    const name = header.name.toString()
+    const name = nameText(header.name)
     const same = index.get(name)
     if (same) same.push(header)
     else index.set(name, [header])
@@ -53,6 +54,8 @@ export function plausibleMs(atMs: number | null): number | null {
 }
 
 export function asTimeMs(value: FieldValue | undefined): number | null {
+  if (value === null || value === undefined) return null
+  if (value instanceof Date) return plausibleMs(value.getTime())
   const integer = asInteger(value)
   return plausibleMs(integer === null ? Date.parse(asText(value) ?? '') : Number(integer))
 }

@@ -1,4 +1,5 @@
 import { type Explained, explain, type Reader } from './failure.ts'
+import { nameText, sameBytes } from './header-name.ts'
 import { asCount, lastText, plainValue } from './headers.ts'
 import type { Header, Message } from './message.ts'
 import { STAMPS } from './stamps.ts'
@@ -8,16 +9,24 @@ const STALE_ON_AMQP = ['x-delivery-count', 'x-acquired-count', 'CC', 'BCC']
 const OURS: string[] = Object.values(STAMPS)
 
 /** The names of the headers that a re-drive takes off this message. Ours are among them, as they are written anew. */
-export function staleHeaders(message: Message, { conventions, headers }: Explained, denied: string[] = []): string[] {
-  const patterns = [
-    ...conventions.flatMap(({ stale }) => stale),
-    ...OURS,
-    ...(message.amqp ? STALE_ON_AMQP : []),
-    ...denied,
-  ]
-  return [...headers.keys()].filter((name) =>
-    patterns.some((pattern) => (pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern)),
-  )
+export function staleHeaders(message: Message, { conventions, headers }: Explained, denied: string[]): string[] {
+  const lists = [OURS, denied, ...conventions.map(({ stale }) => stale)]
+  if (message.amqp) lists.push(STALE_ON_AMQP)
+  const tests = lists.map(testFor)
+  return [...headers.keys()].filter((name) => tests.some((matches) => matches(name)))
+}
+
+const compiled = new WeakMap<string[], (name: string) => boolean>()
+
+/** A final `*` stands for any ending. */
+function testFor(patterns: string[]): (name: string) => boolean {
+  const known = compiled.get(patterns)
+  if (known) return known
+  const names = new Set(patterns)
+  const starts = patterns.filter((pattern) => pattern.endsWith('*')).map((pattern) => pattern.slice(0, -1))
+  const matches = (name: string): boolean => names.has(name) || starts.some((start) => name.startsWith(start))
+  compiled.set(patterns, matches)
+  return matches
 }
 
 export function addedHeaders(amqp: boolean): string[] {
@@ -67,7 +76,7 @@ export function deliveryRewrite(facts: { stale: string[]; redrives: number }, qu
       [NAMES.exchange, lastText(own.headers, STAMPS.exchange) ?? failure.exchange ?? exchange],
     ]
     const headers = [
-      ...message.headers.filter(({ name }) => !stale.has(name.toString())),
+      ...message.headers.filter(({ name }) => !stale.has(nameText(name))),
       ...stamps.map(([name, text]) => ({ name, type: 'S', value: Buffer.from(text) })),
     ]
     // Dead-lettering may have replaced the routing key, and consumers dispatch on the original.
@@ -78,11 +87,4 @@ export function deliveryRewrite(facts: { stale: string[]; redrives: number }, qu
       amqp: { exchange, properties, routingKey: original ? (failure.routingKey ?? '') : routingKey },
     }
   }
-}
-
-/** For names this short, several times faster than `Buffer.equals`. Names of one framework differ at their ends. */
-function sameBytes(left: Buffer, right: Buffer): boolean {
-  if (left.length !== right.length) return false
-  for (let at = left.length - 1; at >= 0; at--) if (left[at] !== right[at]) return false
-  return true
 }

@@ -1,4 +1,5 @@
 import { joinTable, splitTable } from '../../dead-letters/amqp-table.ts'
+import { sameBytes } from '../../dead-letters/header-name.ts'
 import type { Header } from '../../dead-letters/message.ts'
 
 export interface Properties {
@@ -68,9 +69,8 @@ export function joinProperties({ headers, properties }: Properties): Buffer {
   return bytes.subarray(0, at)
 }
 
-/** Checks the length first, which spares most calls into native code. */
 export function isNamed(field: Header, name: Buffer): boolean {
-  return field.name === name || (field.name.length === name.length && field.name.equals(name))
+  return field.name === name || sameBytes(field.name, name)
 }
 
 export function valueNamed(fields: Header[], name: Buffer): Buffer | null {

@@ -3,12 +3,15 @@ import type { Convention } from './convention.ts'
 import { unwrapReport } from './easynetq-report.ts'
 import { jsonReader, stringOrNull } from './json.ts'
 
+const REPORT_TYPE = Buffer.from('EasyNetQ.SystemMessages.Error')
+
 export const easyNetQ: Convention = {
   name: 'EasyNetQ',
   broker: 'amqp',
   marks: [],
   recognises: ({ amqp }) =>
-    amqp?.properties.some(({ value }) => value?.includes('EasyNetQ.SystemMessages.Error')) ?? false,
+    amqp?.properties.some(({ value }) => value && value.length >= REPORT_TYPE.length && value.includes(REPORT_TYPE)) ??
+    false,
   fields: {},
   derive({ message }) {
     const at = jsonReader(message.body?.toString())
