@@ -64,28 +64,36 @@ export function lagwiseMover(api: Api): Mover {
   }
 }
 
+const WARM_UP_SHARE = 0.2
+
+function whole(value: number): string {
+  return Math.round(value).toLocaleString('en')
+}
+
 function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN
 }
 
-/** The movers take turns, so that they share whatever the machine is doing. The first round only warms up. */
+/** The movers take turns, so that they share whatever the machine is doing. The first round is smaller, and only warms up. */
 export async function race(contest: Contest, api: Api, count: number, rounds: number): Promise<void> {
   const movers = [lagwiseMover(api), ...contest.rivals]
   const rates = new Map<string, number[]>()
   for (let round = 0; round <= rounds; round++) {
     for (const { name, share = 1, move } of movers) {
-      const size = Math.ceil(count * share)
+      const size = Math.ceil(count * share * (round > 0 ? 1 : WARM_UP_SHARE))
       const { dlq, target } = await contest.fill(size)
       const steps = await move(dlq, target, size)
       await contest.clear(dlq, target, size)
+      console.error(
+        `${round > 0 ? `Round ${round}` : 'Warm-up'}: ${name}, ${whole(size)} in ${whole(steps.move ?? 0)} ms`,
+      )
       for (const [step, ms] of round > 0 ? Object.entries(steps) : []) {
         const label = step === 'move' ? name : `${name}: ${step} beforehand`
         rates.set(label, [...(rates.get(label) ?? []), (size / ms) * 1000])
       }
     }
   }
-  const whole = (rate: number): string => Math.round(rate).toLocaleString('en')
-  console.log(`| ${whole(count)} messages of 1 KB | Median per second | Range |\n|---|---|---|`)
+  console.log(`\n| ${whole(count)} messages of 1 KB | Median per second | Range |\n|---|---|---|`)
   for (const [label, its] of rates) {
     console.log(`| ${label} | ${whole(median(its))} | ${whole(Math.min(...its))} to ${whole(Math.max(...its))} |`)
   }

@@ -1,30 +1,36 @@
 import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
 import { join } from 'node:path'
-import type { Message } from 'kafkajs'
 import { provideKafka } from '../dev/brokers/index.ts'
 import { DEFAULT_VERSION } from '../dev/brokers/kafka.ts'
 import { kafkaClassPath } from '../dev/brokers/kafka-install.ts'
 import { createKafkajs } from '../dev/brokers/kafkajs.ts'
 import { run } from '../dev/brokers/processes.ts'
+import { kafka as adapter } from '../lib/brokers/kafka/index.ts'
+import type { Message, Target } from '../lib/dead-letters/message.ts'
 import { until } from '../test/support/lagwise.ts'
 import { type Contest, orderBody, timed } from './redrive-contest.ts'
 
 const PARTITIONS = 4
 // What fits in a broker's default batch limit.
 const PER_SEND = 600
+const PER_FILL = 3 * PER_SEND * PARTITIONS
 const ERRORS = ['Read timed out after', 'Cannot deserialize column', 'No stock for item', 'HTTP 503 from attempt']
 
-function deadLetter(topic: string, n: number, partition: number): Message {
+const SPRING = ['original-topic', 'original-partition', 'exception-fqcn', 'exception-message'].map((name) =>
+  Buffer.from(`kafka_dlt-${name}`),
+)
+
+function deadLetter(dlq: string, topic: string, n: number): { target: Target; message: Message } {
+  const partition = Math.floor(n / PER_SEND) % PARTITIONS
   // One cause is rare, so that its page has to be gathered from all over the copy.
   const error = `${n % 5003 === 0 ? 'Unknown currency in order' : ERRORS[n % ERRORS.length]} ${n}`
-  const headers = {
-    'kafka_dlt-original-topic': topic,
-    'kafka_dlt-original-partition': Buffer.of(0, 0, 0, partition),
-    'kafka_dlt-exception-fqcn': 'com.shop.PaymentException',
-    'kafka_dlt-exception-message': error,
+  const values = [topic, String.fromCharCode(0, 0, 0, partition), 'com.shop.PaymentException', error]
+  const headers = SPRING.map((name, at) => ({ name, type: 'bytes', value: Buffer.from(values[at] ?? '') }))
+  return {
+    target: { topic: dlq, partition },
+    message: { key: Buffer.from(`order-${n}`), body: orderBody(n), headers, timestampMs: null },
   }
-  return { key: `order-${n}`, value: orderBody(n), partition, headers }
 }
 
 export async function kafkaContest(): Promise<Contest> {
@@ -33,6 +39,7 @@ export async function kafkaContest(): Promise<Contest> {
   const kafka = createKafkajs(brokers, 'bench')
   const admin = kafka.admin()
   await admin.connect()
+  const filler = adapter.open(adapter.settings.parse({ brokers }), { admits: () => true, isDlq: () => undefined })
   let made = 0
 
   async function kafkajsCopy(dlq: string, target: string, count: number): Promise<Record<string, number>> {
@@ -78,14 +85,12 @@ export async function kafkaContest(): Promise<Contest> {
         topics: [target, dlq].map((topic) => ({ topic, numPartitions: PARTITIONS })),
       })
       for (const topic of [target, dlq]) await until(() => admin.fetchTopicOffsets(topic))
-      const producer = kafka.producer()
-      await producer.connect()
-      for (let from = 0; from < count; from += PER_SEND * PARTITIONS) {
-        const length = Math.min(PER_SEND * PARTITIONS, count - from)
-        const messages = Array.from({ length }, (_, at) => deadLetter(target, from + at, Math.floor(at / PER_SEND)))
-        await producer.send({ topic: dlq, messages })
+      // With Lagwise's own writer, since kafkajs would take longer to fill it than anything takes to empty it.
+      for (let from = 0; from < count; from += PER_FILL) {
+        const length = Math.min(PER_FILL, count - from)
+        const letters = Array.from({ length }, (_, at) => deadLetter(dlq, target, from + at))
+        await filler.deadLetters.send?.(letters, AbortSignal.timeout(60_000))
       }
-      await producer.disconnect()
       return { dlq, target }
     },
     async clear(dlq, target, count) {
@@ -99,7 +104,7 @@ export async function kafkaContest(): Promise<Contest> {
       { name: 'Java client, exactly once', move: javaCopy },
     ],
     async close() {
-      await admin.disconnect()
+      await Promise.all([admin.disconnect(), filler.close()])
       await stop()
     },
   }

@@ -70,7 +70,7 @@ export async function rabbitmqContest(type: 'classic' | 'quorum'): Promise<Conte
     },
     rivals: [
       { name: 'Shovel inside the broker', move: shovel },
-      { name: 'Get, publish, ack script', share: 0.1, move: oneByOne },
+      { name: 'Get, publish, ack script', share: 0.05, move: oneByOne },
     ],
     async close() {
       await connection.close()

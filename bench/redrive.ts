@@ -20,7 +20,7 @@ for (const name of positionals.length > 0 ? z.array(kind).parse(positionals) : k
   const lagwise = await startLagwise({ config: { sources: [contest.source] } })
   console.log(`\n${name === 'kafka' ? 'Kafka' : `RabbitMQ, ${name} queues`}\n`)
   try {
-    await race(contest, lagwise.api, count ?? (name === 'kafka' ? 300_000 : 50_000), rounds)
+    await race(contest, lagwise.api, count ?? (name === 'kafka' ? 300_000 : 30_000), rounds)
   } finally {
     await lagwise.stop()
     await contest.close()
