@@ -13,7 +13,7 @@ test('a rule pages a webhook once, through an outage and two kill -9s, and resol
   const lagwise = await startLagwise({
     config: {
       publicUrl: 'https://lagwise.example.com/',
-      sources: [{ name: 'events', kafka: { brokers: kafkaBrokers() }, include: [{ group }] }],
+      sources: [{ name: 'events', kafka: { brokers: kafkaBrokers() }, include: [{ topic }] }],
       rules: [
         {
           name: 'checkout',

@@ -35,7 +35,7 @@ async function start(settings: object = {}, options = {}) {
     return { ...own, landedAt: url.pathname + url.search }
   }
 
-  const reconfigure = (config: object) =>
+  const reconfigure = async (config: object) =>
     applyConfig(lagwise.store, parseConfig(configText(config), 'lagwise.yaml', { env: {}, readFile: () => '' }), null)
   return { ...provider, ...lagwise, oidc, signIn, reconfigure }
 }
