@@ -73,7 +73,8 @@ export function openBlock(packed: Uint8Array): Block {
   const starts: number[] = []
   for (let at = 0; at < bytes.length; at += 4 + bytes.readUInt32BE(at)) starts.push(at)
   const stored = (slot: number): Buffer => bytes.subarray((starts[slot] ?? bytes.length) + 4, starts[slot + 1])
-  return { stored, message: (slot) => readMessage(stored(slot)) }
+  // From a copy, so that a page of messages does not hold on to a whole block for each.
+  return { stored, message: (slot) => readMessage(Buffer.from(stored(slot))) }
 }
 
 function readMessage(stored: Buffer): Message {

@@ -82,7 +82,9 @@ async function runQueue(worker: DlqWorker): Promise<void> {
       return next
     })
     if (!job) return
-    const ending = await withHeapRoom(() => runPatiently(worker, job))
+    const run = (): Promise<Ending> => runPatiently(worker, job)
+    // A scan gains too little from the room to be worth its memory.
+    const ending = await (job.kind === 'scan' ? run() : withHeapRoom(run))
     if (ending || !worker.signal.aborted) await end(worker, job, ending)
   }
 }
