@@ -20,8 +20,6 @@ CMD ["node", "dev/demo/compose.ts"]
 
 FROM node:24-bookworm-slim AS lagwise
 ENV NODE_ENV=production LAGWISE_HOST=0.0.0.0 LAGWISE_PORT=3000 LAGWISE_DATA_DIR=/data
-# glibc would otherwise keep what each thread has freed.
-ENV MALLOC_ARENA_MAX=2 MALLOC_MMAP_THRESHOLD_=131072
 WORKDIR /app
 COPY package.json LICENSE ./
 COPY --from=runtime-packages /app/node_modules node_modules

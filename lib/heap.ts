@@ -12,6 +12,9 @@ const GROWTH_PERCENT = 30
 const JOB_ROOM_BYTES = 40 * 2 ** 20
 const MOST_GROWTH_PERCENT = 100
 
+/** glibc would otherwise keep what each thread has freed, and its own arena for each. */
+const MALLOC = { MALLOC_ARENA_MAX: '2', MALLOC_MMAP_THRESHOLD_: '1048576', MALLOC_TRIM_THRESHOLD_: '8388608' }
+
 let runningJobs = 0
 
 /**
@@ -22,7 +25,10 @@ export function restartWithSmallYoungHeap(): void {
   const given = [...process.execArgv, process.env.NODE_OPTIONS].join(' ').replaceAll('_', '-').includes(SEMI_SPACE_FLAG)
   if (given || process.platform === 'win32' || process.channel) return
   const flags = [...process.execArgv, `${SEMI_SPACE_FLAG}=${SEMI_SPACE_MB}`]
-  process.execve?.(process.execPath, [process.execPath, ...flags, ...process.argv.slice(1)], process.env)
+  process.execve?.(process.execPath, [process.execPath, ...flags, ...process.argv.slice(1)], {
+    ...MALLOC,
+    ...process.env,
+  })
 }
 
 export function limitHeapGrowth(percent = GROWTH_PERCENT): void {
