@@ -5,8 +5,12 @@ import type { Store } from '../store/store.ts'
 
 /** Refuses whatever would change a read-only source. It looks before each batch, so it stops a running job too. */
 export function honourReadOnly(access: DeadLetterAccess, store: Store, source: string): DeadLetterAccess {
+  async function isReadOnly(): Promise<boolean> {
+    return (await findDeclared(store, 'source', source))?.readOnly ?? false
+  }
+
   async function requireWritable(): Promise<void> {
-    if ((await findDeclared(store, 'source', source))?.readOnly) throw readOnlyRefusal(source)
+    if (await isReadOnly()) throw readOnlyRefusal(source)
   }
 
   function checked(pass: { allowance(): Promise<number> }): () => Promise<number> {
@@ -23,10 +27,11 @@ export function honourReadOnly(access: DeadLetterAccess, store: Store, source: s
     survey: (dlq, signal) => access.survey(dlq, signal),
     describeTarget: (target, signal) => access.describeTarget(target, signal),
     async scan(dlq, scan) {
-      const rotates = scan.allowRotation && (await access.survey(dlq, scan.signal)).mode === 'rotation'
-      if (!rotates) return access.scan(dlq, { ...scan, allowRotation: false })
-      await requireWritable()
-      return access.scan(dlq, { ...scan, allowance: checked(scan) })
+      if (!scan.allowRotation) return access.scan(dlq, scan)
+      // With consent, a queue that could be read in place is rotated too, if it is too deep to hold.
+      if (!(await isReadOnly())) return access.scan(dlq, { ...scan, allowance: checked(scan) })
+      if ((await access.survey(dlq, scan.signal)).mode === 'rotation') throw readOnlyRefusal(source)
+      return access.scan(dlq, { ...scan, allowRotation: false })
     },
     async redrive(dlq, redrive) {
       await requireWritable()
