@@ -72,8 +72,9 @@ function learnWhileNotBusy(story: Story, survey: Survey, load: Load, pace: Pace)
   if (!survey.forecasts.every(isKeepingUp)) return
   story.lastBusy = story.scaled = null
   story.usualPerConsumer = story.perConsumer
-  // A few seconds of counters, stale or not, say nothing of what is usual.
-  if (Number.isNaN(keptUpWith) || survey.drainSeconds < pace.window / 2) return
+  // A poll or two, or counters that have moved once, say nothing of what is usual.
+  const enough = Math.min(pace.window / 2, 3 * (pace.poll + pace.stale))
+  if (Number.isNaN(keptUpWith) || survey.drainSeconds < enough) return
   const usual = story.usualArrivals ?? keptUpWith
   const memorySeconds = Math.min(USUAL_SECONDS, pace.now - story.firstSeenAt)
   story.usualArrivals = usual + (keptUpWith - usual) * Math.min(1, pace.elapsed / (memorySeconds || 1))

@@ -145,6 +145,14 @@ test('from an empty install to a page before the breach, and dead letters back w
 
   await test.step('a rising delay pages before the breach', async () => {
     await goTo(page, 'Alerts')
+    // To say that it has slowed down, Lagwise has to have seen it keep up.
+    const { id } = (await lagwise.api('GET /flows', { q: flowName })).items[0]!
+    await until(
+      async () =>
+        (await lagwise.api('GET /flows/{id}/history', { id })).points.filter(
+          ({ drainPerSecond }) => drainPerSecond?.[0],
+        ).length >= 6,
+    )
     expect(pages(), 'a flow that keeps up pages nobody').toEqual([])
     checkout.workMs = 60
     const { status, annotations, generatorURL } = await until(() => pages()[0], ALERT_TIMEOUT_MS)
