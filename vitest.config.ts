@@ -21,7 +21,9 @@ const withBrokers = ['test/support/global-setup.ts']
 /** Every test in a folder that opens a store, again with PostgreSQL as that store. */
 function onPostgres(name: string, folder: string): TestProjectInlineConfiguration {
   const opensStore = (file: string): boolean =>
-    /tempStore|startInProcess|scriptedPolls|watchedShop|support\/(alert|letters)/.test(readFileSync(file, 'utf8'))
+    /tempStore|startInProcess|scriptedPolls|watchedShop|killable|support\/(alert|letters)/.test(
+      readFileSync(file, 'utf8'),
+    )
   const base = project(name, 3 * MINUTE_MS, withBrokers)
   const include = globSync(`test/${folder}/**/*.test.ts`).filter(opensStore)
   return { ...base, test: { ...base.test, include, env: { LAGWISE_TEST_STORE: 'postgres' } } }
