@@ -23,7 +23,9 @@ let runningJobs = 0
  */
 export function restartWithSmallYoungHeap(): void {
   const given = [...process.execArgv, process.env.NODE_OPTIONS].join(' ').replaceAll('_', '-').includes(SEMI_SPACE_FLAG)
-  if (given || process.platform === 'win32' || process.channel) return
+  // Node's permission model counts this as starting a child.
+  const forbidden = process.permission?.has('child') === false
+  if (given || forbidden || process.platform === 'win32' || process.channel) return
   const flags = [...process.execArgv, `${SEMI_SPACE_FLAG}=${SEMI_SPACE_MB}`]
   process.execve?.(process.execPath, [process.execPath, ...flags, ...process.argv.slice(1)], {
     ...MALLOC,

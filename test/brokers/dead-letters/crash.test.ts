@@ -33,7 +33,10 @@ test('Kafka: each record arrives once through kill -9, also when another job tak
   await dlq.reaches(id, ({ counts }) => counts.succeeded > job.counts.succeeded)
   await lagwise.crash({
     async meanwhile() {
-      for (const table of tables) await db.$executeRawUnsafe(`REPLACE INTO "${table}" SELECT * FROM "Old${table}"`)
+      for (const table of tables) {
+        await db.$executeRawUnsafe(`DELETE FROM "${table}"`)
+        await db.$executeRawUnsafe(`INSERT INTO "${table}" SELECT * FROM "Old${table}"`)
+      }
       await db.job.update({ where: { id }, data: { state: 'failed' } })
     },
   })
