@@ -84,6 +84,7 @@ export class FlowTracker {
       if (tracked.lastPoll === this.#polls) continue
       const warning =
         warningThatHides(tracked, poll) ??
+        stillDenied(tracked, poll) ??
         (this.#polls === 1 && tracked.inheritedUnknown ? poll.warnings[0] : undefined)
       tracked.hiddenBy = warning?.code
       if (!warning) this.#drop(tracked)
@@ -198,6 +199,18 @@ function namesOf(address: FlowAddress): [string, string] {
 /** A flow that goes missing just as a warning appears is unknown, not gone, for as long as that warning stands. */
 function warningThatHides({ hiddenBy }: Tracked, { warnings, lastWarnings }: FlowPoll): Problem | undefined {
   return warnings.find(({ code }) => code === hiddenBy || !lastWarnings.some((last) => last.code === code))
+}
+
+const DENIED: Problem = {
+  code: 'permission',
+  message: 'This flow has not been seen since Lagwise lost a right on it.',
+  fix: 'Grant the right again, or retire the flow.',
+}
+
+/** After a restart, a broker no longer knows what it is being denied. Only the flow's return, or a person, ends that. */
+function stillDenied({ id, inheritedUnknown, hiddenBy, lastPoll }: Tracked, poll: FlowPoll): Problem | undefined {
+  if (!inheritedUnknown || lastPoll > 0 || poll.retired.has(id)) return undefined
+  return hiddenBy === DENIED.code || poll.lastWarnings.some(({ code }) => code === DENIED.code) ? DENIED : undefined
 }
 
 function rankOf({ status, figures, slaSeconds }: Reading): number {

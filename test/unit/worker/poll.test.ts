@@ -133,6 +133,22 @@ test('an unknown flow that has been excluded goes, though the warning stands', a
   expect((await lagwise.api('GET /flows', {})).total).toBe(0)
 })
 
+test('a flow that a lost right has hidden stays unknown across restarts, until a person retires it', async () => {
+  const lagwise = await scriptedPolls()
+  const times = polls(6)
+  const statuses = async () => (await lagwise.api('GET /flows', {})).items.map(({ status }) => status)
+  await lagwise.poll(times[0]!, { flows: [logFlow('billing', times[0]!, 150, 100)] })
+  await lagwise.poll(times[1]!, { warnings: [{ ...REFUSED, code: 'permission' }] })
+  for (const atMs of times.slice(2, 5)) {
+    if (atMs !== times[3]) await lagwise.crash()
+    await lagwise.poll(atMs, {})
+    expect(await statuses()).toEqual(['unknown'])
+  }
+  await lagwise.api('PUT /flows/{id}/retired', { id })
+  await lagwise.poll(times[5]!, {})
+  await expect(lagwise.api('GET /flows/{id}', { id })).rejects.toThrow('no such flow')
+})
+
 test('a retired flow leaves the list, and comes back by itself when it is consumed again', async () => {
   const lagwise = await scriptedPolls()
   const listed = async (retired: boolean) => (await lagwise.api('GET /flows', { retired })).total
