@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Api, until } from '../test/support/lagwise.ts'
+import { quantile } from './report.ts'
 
 /** One way to move a full DLQ to its target. `move` gives the milliseconds that count, by step. */
 export interface Mover {
@@ -70,10 +71,6 @@ function whole(value: number): string {
   return Math.round(value).toLocaleString('en')
 }
 
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN
-}
-
 /** The movers take turns, so that they share whatever the machine is doing. The first round is smaller, and only warms up. */
 export async function race(contest: Contest, api: Api, count: number, rounds: number): Promise<void> {
   const movers = [lagwiseMover(api), ...contest.rivals]
@@ -95,6 +92,8 @@ export async function race(contest: Contest, api: Api, count: number, rounds: nu
   }
   console.log(`\n| ${whole(count)} messages of 1 KB | Median per second | Range |\n|---|---|---|`)
   for (const [label, its] of rates) {
-    console.log(`| ${label} | ${whole(median(its))} | ${whole(Math.min(...its))} to ${whole(Math.max(...its))} |`)
+    console.log(
+      `| ${label} | ${whole(quantile(its, 0.5))} | ${whole(Math.min(...its))} to ${whole(Math.max(...its))} |`,
+    )
   }
 }

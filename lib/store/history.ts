@@ -34,7 +34,7 @@ export async function writeChunks(tx: Db, chunks: FlowChunk[]): Promise<void> {
 async function readChunks(
   db: Db,
   part: 'points' | 'samples',
-  { flowId, recent, fromMs, toMs }: { flowId: string; recent: Chunk | null; fromMs: number; toMs: number },
+  { flowId, recent, fromMs, toMs }: { flowId: string; recent: Chunk; fromMs: number; toMs: number },
 ): Promise<Uint8Array[]> {
   const rows = await db.historyChunk.findMany({
     where: { flowId, toMs: { gte: fromMs }, fromMs: { lte: toMs } },
@@ -42,28 +42,20 @@ async function readChunks(
     orderBy: { toMs: 'asc' },
   })
   // A later poll may have closed the snapshot's open chunk since it was read.
-  const stillOpen = recent && !rows.some((row) => row.fromMs === recent.fromMs)
+  const stillOpen = !rows.some((row) => row.fromMs === recent.fromMs)
   const closed = rows.map((row) => (part === 'samples' ? inflateRawSync(row.samples) : row.points))
   return stillOpen ? [...closed, recent[part]] : closed
 }
 
 /** Oldest first. */
-export function readSamples(
+export async function readSamples(
   db: Db,
   snapshot: Snapshot,
   flow: FlowEntry,
   fromMs: number,
   toMs: number,
 ): Promise<Sample[]> {
-  return readSamplesOf(db, { flowId: flow.id, recent: snapshot.detail(flow).recent, fromMs, toMs })
-}
-
-export async function readSamplesOf(
-  db: Db,
-  span: { flowId: string; recent: Chunk | null; fromMs: number; toMs: number },
-): Promise<Sample[]> {
-  const chunks = await readChunks(db, 'samples', span)
-  return chunks.flatMap(decodeSamples).filter(({ atMs }) => atMs >= span.fromMs && atMs <= span.toMs)
+  return (await Array.fromAsync(streamSamples(db, snapshot, flow, fromMs, toMs))).flat()
 }
 
 /** Oldest first, a chunk at a time: a day of a wide flow is too much to hold decoded. */

@@ -1,3 +1,4 @@
+import { nameOf } from '../../dead-letters/policy.ts'
 import { valueOrNull } from '../../lag/figure.ts'
 import { flowName } from '../../lag/name.ts'
 import type { FlowEntry } from '../../store/snapshot.ts'
@@ -25,7 +26,7 @@ export function chainOf({ snapshot, flow }: FoundFlow, blind: boolean): Step[] {
     return {
       step: entry.tier ? 'tier' : 'flow',
       id: entry.id,
-      name: 'topic' in entry.address ? entry.address.topic : entry.address.queue,
+      name: nameOf(entry.address),
       holdSeconds: entry.tier?.holdSeconds ?? null,
       arrivalsPerSecond: valueOrNull(figures.arrivalsPerSecond),
       backlog: valueOrNull(figures.backlog),
@@ -37,7 +38,7 @@ export function chainOf({ snapshot, flow }: FoundFlow, blind: boolean): Step[] {
       ({ id, address, arrivalsPerSecond, depth }): Step => ({
         step: 'dlq',
         id,
-        name: 'topic' in address ? address.topic : address.queue,
+        name: nameOf(address),
         holdSeconds: null,
         arrivalsPerSecond,
         backlog: depth,
