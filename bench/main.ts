@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util'
 const BENCHMARKS: Record<string, { file: string; option?: string }> = {
   alerts: { file: 'alerts/main.ts', option: 'traces' },
   'kafka-poll': { file: 'kafka-poll.ts', option: 'peer' },
+  pages: { file: 'pages.ts' },
   'rabbitmq-poll': { file: 'rabbitmq-poll.ts' },
   redrive: { file: 'redrive.ts' },
   'redrive-million': { file: 'redrive-million.ts' },
