@@ -1,5 +1,6 @@
 import type { ObservedDlq, Problem, ProblemCode } from '../brokers/broker.ts'
 import type { DlqAddress } from '../dead-letters/message.ts'
+import type { Headroom } from '../lag/headroom.ts'
 import { STATUSES, type Status } from '../lag/reading.ts'
 import type { FlowAddress } from '../lag/sample.ts'
 
@@ -26,6 +27,8 @@ export interface FlowEntry {
   /** Orders flows of one status, lowest first. */
   rank: number
   rule: string | null
+  /** Absent in a snapshot that an earlier release stored. */
+  headroom?: Headroom
   retired?: true
   /** Set while the flow is missing from polls and a warning may be the reason. */
   hiddenBy?: ProblemCode

@@ -5,6 +5,7 @@ import { Recorder } from '../history/recorder.ts'
 import { flowId } from '../ids.ts'
 import { forget, type Memory, read, unknownReading } from '../lag/engine.ts'
 import { valueOrNull } from '../lag/figure.ts'
+import { headroomOf } from '../lag/headroom.ts'
 import { flowName } from '../lag/name.ts'
 import type { FlowPolicy, Reading } from '../lag/reading.ts'
 import type { FlowAddress } from '../lag/sample.ts'
@@ -142,6 +143,7 @@ export class FlowTracker {
         status: reading.status,
         rank: rankOf(reading),
         rule: rule?.name ?? null,
+        headroom: headroomOf(reading),
         retired,
         hiddenBy,
       },

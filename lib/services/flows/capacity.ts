@@ -1,18 +1,12 @@
 import { z } from 'zod'
 import { DEFAULT_UTILISATION, type FlowPlan, planFlow } from '../../lag/capacity.ts'
 import { valueOrNull } from '../../lag/figure.ts'
-import {
-  HEADROOM_VERDICTS,
-  type Headroom,
-  type HeadroomVerdict,
-  headroomOf,
-  judgeHeadroom,
-} from '../../lag/headroom.ts'
+import { HEADROOM_VERDICTS, type HeadroomVerdict, judgeHeadroom } from '../../lag/headroom.ts'
 import { flowName } from '../../lag/name.ts'
-import type { Snapshot } from '../../store/snapshots.ts'
-import { pageOf, paginate, paging } from '../page.ts'
+import { pageOf } from '../page.ts'
+import { paginateRanked, rankedPaging } from '../ranked-page.ts'
 import { defineService } from '../service.ts'
-import { type CurrentFlow, currentFlows } from './list.ts'
+import { currentFlows } from './list.ts'
 import { currentReading } from './present.ts'
 
 const value = z.number().nullable()
@@ -30,25 +24,12 @@ const capacityView = z.object({
 
 export type CapacityView = z.infer<typeof capacityView>
 
-/** Ranking needs every flow's reading, so it is worked out once a poll rather than once a request. */
-const headrooms = new WeakMap<Snapshot, Map<string, Headroom>>()
-
-function headroomFor({ snapshot, flow, blind }: CurrentFlow): Headroom {
-  if (blind) return null
-  let ofSource = headrooms.get(snapshot)
-  if (!ofSource) {
-    ofSource = new Map(snapshot.head.flows.map((entry) => [entry.id, headroomOf(snapshot.detail(entry).reading)]))
-    headrooms.set(snapshot, ofSource)
-  }
-  return ofSource.get(flow.id) ?? null
-}
-
 export const listCapacity = defineService({
   summary: 'Rank flows by their headroom, with the consumers that each needs at some multiple of its traffic',
   role: 'viewer',
   honoursLimits: true,
   input: z.object({
-    ...paging,
+    ...rankedPaging,
     factor: z.coerce.number<number | string>().positive().max(1000).default(1).describe('Multiplies arrivals'),
     utilisation: z.coerce
       .number<number | string>()
@@ -65,25 +46,30 @@ export const listCapacity = defineService({
       // A retry tier is slow on purpose, and its traffic follows failures rather than demand.
       .filter(({ flow }) => !flow.retired && !flow.tier)
       .map((found) => {
-        const headroom = headroomFor(found)
+        const headroom = found.blind ? null : (found.flow.headroom ?? null)
         const verdict = judgeHeadroom(headroom, input.factor, input.utilisation)
         verdicts[verdict]++
         return { found, verdict, order: HEADROOM_VERDICTS.indexOf(verdict), times: headroom?.times ?? null }
       })
       .sort((a, b) => a.order - b.order || (a.times ?? 0) - (b.times ?? 0))
-    const page = paginate(ranked, input, ({ found, verdict, times }): CapacityView => {
-      const reading = currentReading(found, found.blind)
-      return {
-        id: found.flow.id,
-        source: found.snapshot.head.source,
-        name: flowName(found.flow.address),
-        consumers: reading.consumers,
-        arrivalsPerSecond: valueOrNull(reading.figures.arrivalsPerSecond),
-        verdict,
-        headroom: times,
-        plan: planFlow(reading, { arrivalsFactor: input.factor, utilisation: input.utilisation }),
-      }
-    })
+    const page = paginateRanked(
+      ranked,
+      ({ found }) => found.flow.id,
+      input,
+      ({ found, verdict, times }): CapacityView => {
+        const reading = currentReading(found, found.blind)
+        return {
+          id: found.flow.id,
+          source: found.snapshot.head.source,
+          name: flowName(found.flow.address),
+          consumers: reading.consumers,
+          arrivalsPerSecond: valueOrNull(reading.figures.arrivalsPerSecond),
+          verdict,
+          headroom: times,
+          plan: planFlow(reading, { arrivalsFactor: input.factor, utilisation: input.utilisation }),
+        }
+      },
+    )
     return { ...page, verdicts }
   },
 })

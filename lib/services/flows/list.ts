@@ -5,7 +5,8 @@ import { flowName } from '../../lag/name.ts'
 import { STATUSES } from '../../lag/reading.ts'
 import { retiredFlowIds } from '../../store/retired-flows.ts'
 import { type FlowEntry, worstFirst } from '../../store/snapshot.ts'
-import { pageOf, paginate, paging } from '../page.ts'
+import { pageOf } from '../page.ts'
+import { paginateRanked, rankedPaging } from '../ranked-page.ts'
 import { type Context, defineService } from '../service.ts'
 import { blindTest } from '../sources/sight.ts'
 import { facetReader } from './facets.ts'
@@ -77,11 +78,16 @@ export const listFlows = defineService({
   role: 'viewer',
   honoursLimits: true,
   input: z.object({
-    ...paging,
+    ...rankedPaging,
     ...flowFilters,
   }),
   output: pageOf(flowView),
   async run(context, input) {
-    return paginate(await selectFlows(context, input), input, (found) => presentFlow(found, found.blind))
+    return paginateRanked(
+      await selectFlows(context, input),
+      ({ flow }) => flow.id,
+      input,
+      (found) => presentFlow(found, found.blind),
+    )
   },
 })

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { STATUSES, type Status } from '../../lag/reading.ts'
-import { pageOf, paginate, paging } from '../page.ts'
+import { pageOf } from '../page.ts'
+import { paginateRanked, rankedPaging } from '../ranked-page.ts'
 import { defineService } from '../service.ts'
 import { FACETS, facetReader } from './facets.ts'
 import { type CurrentFlow, flowFilters, selectFlows } from './list.ts'
@@ -19,15 +20,20 @@ export const listFlowTallies = defineService({
   summary: 'Count flows by status for each source, consumer group or owner, worst first',
   role: 'viewer',
   honoursLimits: true,
-  input: z.object({ ...paging, ...flowFilters, by: z.enum(FACETS) }),
+  input: z.object({ ...rankedPaging, ...flowFilters, by: z.enum(FACETS) }),
   output: pageOf(tallyView),
   async run(context, input) {
     const grouped = Map.groupBy(await selectFlows(context, input), await facetReader(context, input.by))
-    return paginate([...grouped], input, ([name, members]): TallyView => {
-      const flows = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>
-      for (const { flow } of members) flows[flow.status]++
-      const worst = members[0] as CurrentFlow
-      return { name, flows, worst: presentFlow(worst, worst.blind) }
-    })
+    return paginateRanked(
+      [...grouped],
+      ([name]) => name,
+      input,
+      ([name, members]): TallyView => {
+        const flows = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>
+        for (const { flow } of members) flows[flow.status]++
+        const worst = members[0] as CurrentFlow
+        return { name, flows, worst: presentFlow(worst, worst.blind) }
+      },
+    )
   },
 })

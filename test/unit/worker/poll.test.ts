@@ -161,6 +161,23 @@ test('a retired flow leaves the list, and comes back by itself when it is consum
   await expect(lagwise.api('PUT /flows/{id}/retired', { id })).rejects.toThrow('still being consumed')
 })
 
+test('a walk through the flows gives each once, though a poll ranks them afresh on the way', async () => {
+  const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: { source: '*' }, sla: '1m' }] })
+  const groups = ['a', 'b', 'c', 'd', 'e']
+  const walked: (string | undefined)[] = []
+  let cursor: string | undefined
+  for (const [index, atMs] of polls(12).entries()) {
+    const end = 100 * index
+    await lagwise.poll(atMs, { flows: groups.map((group) => logFlow(group, atMs, end, group === 'e' ? 0 : end)) })
+    if (index !== 0 && index < 10) continue
+    const page = await lagwise.api('GET /flows', { limit: 2, cursor })
+    walked.push(...page.items.map(({ group }) => group))
+    cursor = page.nextCursor ?? undefined
+  }
+  expect((await lagwise.api('GET /flows', {})).items[0]).toMatchObject({ group: 'e', status: 'late' })
+  expect([walked, cursor]).toEqual([groups, undefined])
+})
+
 test('flows are listed worst first, and can be filtered and paged', async () => {
   const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: { source: '*' }, sla: '1m' }] })
   for (const [index, atMs] of polls(12).entries()) {
