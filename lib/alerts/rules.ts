@@ -133,6 +133,7 @@ export function policyOf(rule: Rule | null): FlowPolicy {
     ...(rule.processingTime && { processingMs: durationSeconds(rule.processingTime) * 1000 }),
     ...(rule.commitsLastOffset && { commitsLastOffset: true }),
     ...(rule.downstreamLimit && { downstreamLimit: rule.downstreamLimit }),
+    ...(rule.utilisation && { utilisation: rule.utilisation }),
   }
 }
 

@@ -4,7 +4,7 @@ import { configFile } from './file.ts'
 type Schema = z.core.JSONSchema.JSONSchema
 
 const PLACEHOLDER: Schema = { type: 'string', pattern: '\\$\\{.+\\}' }
-const DIGITS: Schema = { type: 'string', pattern: '^\\d+$' }
+const DIGITS: Schema = { type: 'string', pattern: '^\\d+(\\.\\d+)?$' }
 const SWITCH: Schema = {
   type: 'string',
   pattern: `^(${['true', 'yes', 'on', 'false', 'no', 'off'].map(anyCase).join('|')})$`,

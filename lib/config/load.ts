@@ -139,7 +139,8 @@ function retype(document: Document, issues: z.core.$ZodIssue[], above: PropertyK
     if (issue.code !== 'invalid_type' || !isScalar(node) || node.value === null) continue
     const before = node.value
     if (issue.expected === 'string' && typeof before !== 'string') node.value = node.source
-    if (issue.expected === 'number' && typeof before === 'string' && /^\d+$/.test(before)) node.value = Number(before)
+    if (issue.expected === 'number' && typeof before === 'string' && /^\d+(\.\d+)?$/.test(before))
+      node.value = Number(before)
     if (issue.expected === 'boolean' && /^(true|yes|on|false|no|off)$/i.test(String(before))) {
       node.value = /^(true|yes|on)$/i.test(String(before))
     }

@@ -74,6 +74,8 @@ const labels = z
     }
   })
 
+const SHARE = 'Expected a share from 0.05 to 1, such as 0.7'
+
 export const rule = z.strictObject({
   name,
   match: flowPattern,
@@ -89,6 +91,12 @@ export const rule = z.strictObject({
   commitsLastOffset: z.boolean().optional().describe('Its consumers commit the last offset processed, not the next'),
   processingTime: duration().optional().describe("One consumer's time per message"),
   downstreamLimit: z.int().min(1).optional().describe('The most consumers that whatever they call can bear'),
+  utilisation: z
+    .number(SHARE)
+    .min(0.05, SHARE)
+    .max(1, SHARE)
+    .optional()
+    .describe('The share of their time that consumers should be busy. Left out, 0.7'),
 })
 
 export type Rule = z.output<typeof rule>

@@ -107,7 +107,7 @@ export function planFlow(reading: Reading, options: WhatIf & { utilisation?: num
   const plan = planCapacity({
     arrivalsPerSecond,
     processingMs,
-    utilisation: options.utilisation,
+    utilisation: options.utilisation ?? reading.utilisation,
     backlog: backlog.state === 'known' ? backlog.value : 0,
     slaSeconds: reading.slaSeconds,
     partitions: partitionLimit(reading),

@@ -109,6 +109,7 @@ function conclude(flow: Flow, survey: Survey, sample: Sample, policy: FlowPolicy
     perConsumerPerSecond: perConsumer,
   }
   if (policy.downstreamLimit !== undefined) reading.downstreamLimit = policy.downstreamLimit
+  if (policy.utilisation !== undefined) reading.utilisation = policy.utilisation
   if (sample.kind === 'log' && sample.groupType === 'share') reading.sharesPartitions = true
   if (scaledInVain(story, load, pace)) reading.scaledInVain = true
   const outlook = worst && outlookOf(survey, sample, pace)

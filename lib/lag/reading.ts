@@ -7,6 +7,8 @@ export interface FlowPolicy {
   processingMs?: number
   /** The most consumers that whatever they call can bear. */
   downstreamLimit?: number
+  /** The share of their time that consumers should be busy. */
+  utilisation?: number
   /** The consumers commit the last offset that they processed, and not the next, as a rule may declare. */
   commitsLastOffset?: boolean
   /** Other flows feed its DLQ too, so `deadLettered` is only its share by traffic. */
@@ -94,6 +96,8 @@ export interface Reading {
   perConsumerPerSecond: Figure
   /** The most consumers that whatever they call can bear, where a rule declares it. */
   downstreamLimit?: number
+  /** The share of their time that consumers should be busy, where a rule declares it. */
+  utilisation?: number
   /** Set for a share group, whose consumers may outnumber its partitions. */
   sharesPartitions?: true
   /** Set while consumers that were added during this backlog get no more done, whatever the diagnosis. */

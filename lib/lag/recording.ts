@@ -166,6 +166,7 @@ const LINE_EXTRAS = z
     slaSeconds: z.number().positive().nullable(),
     processingMs: z.number().positive(),
     downstreamLimit: z.int().positive(),
+    utilisation: z.number().positive().max(1),
     commitsLastOffset: z.boolean(),
     holdSeconds: amount,
     deadLettered: amount,

@@ -139,7 +139,8 @@ function neededAtPeak(reading: Reading, plan: FlowPlan, recent: Moment[]): numbe
   if (arrivalsPerSecond === 0 && backlog === 0) return 1
   if (plan.state === 'unknown') return null
   const { processingMs } = plan
-  return planCapacity({ arrivalsPerSecond, backlog, processingMs, slaSeconds: reading.slaSeconds }).wanted
+  const { slaSeconds, utilisation } = reading
+  return planCapacity({ arrivalsPerSecond, backlog, processingMs, slaSeconds, utilisation }).wanted
 }
 
 /** The same consumers serve each of a group's topics, so the neediest decides, and trouble on any stops a rise. */

@@ -15,6 +15,7 @@ const BLANK = {
   reviewWithin: '',
   processingTime: '',
   downstreamLimit: '',
+  utilisation: '',
 }
 
 /** A rule as its form holds it, which need not be a valid one. */
@@ -64,7 +65,7 @@ export function ruleOf({
   quiet,
   ...texts
 }: Draft): RouteInput<'POST /rules'> {
-  const { name = '', sla = '', labels, downstreamLimit, ...rest } = filledIn(texts)
+  const { name = '', sla = '', labels, downstreamLimit, utilisation, ...rest } = filledIn(texts)
   return {
     name,
     match: filledIn(match),
@@ -73,6 +74,7 @@ export function ruleOf({
     ...rest,
     labels: labels === undefined ? undefined : Object.fromEntries(labels.split(/\s*\n\s*/).map(labelOf)),
     downstreamLimit: downstreamLimit === undefined ? undefined : Number(downstreamLimit),
+    utilisation: utilisation === undefined ? undefined : Number(utilisation),
     shadow: shadow || undefined,
     commitsLastOffset: commitsLastOffset || undefined,
     quiet: quiet.length > 0 ? quiet : undefined,

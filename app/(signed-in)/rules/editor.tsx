@@ -176,12 +176,19 @@ function RuleFields({ draft, initial, named, channels, set }: RuleFieldsProps): 
             onChange={({ target }) => set({ commitsLastOffset: target.checked })}
           />
         </Disclosure>
-        <Disclosure summary="Capacity advice" open={uses('processingTime', 'downstreamLimit')}>
+        <Disclosure summary="Capacity advice" open={uses('processingTime', 'downstreamLimit', 'utilisation')}>
           <Field name="processingTime" label="Time for each message" hint="For one consumer, if you know it.">
             <Input placeholder="50ms" {...bind('processingTime')} />
           </Field>
           <Field name="downstreamLimit" label="Most consumers" hint="As many as whatever they call can bear.">
             <Input type="number" min={1} {...bind('downstreamLimit')} />
+          </Field>
+          <Field
+            name="utilisation"
+            label="Target utilisation"
+            hint="The share of their time to be busy. Lower leaves more room for spikes."
+          >
+            <Input type="number" min={0.05} max={1} step={0.01} placeholder="0.7" {...bind('utilisation')} />
           </Field>
         </Disclosure>
       </div>

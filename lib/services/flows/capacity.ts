@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { DEFAULT_UTILISATION, type FlowPlan, planFlow } from '../../lag/capacity.ts'
+import { type FlowPlan, planFlow } from '../../lag/capacity.ts'
 import { valueOrNull } from '../../lag/figure.ts'
 import { HEADROOM_VERDICTS, type HeadroomVerdict, judgeHeadroom } from '../../lag/headroom.ts'
 import { flowName } from '../../lag/name.ts'
@@ -35,8 +35,8 @@ export const listCapacity = defineService({
       .number<number | string>()
       .min(0.05)
       .max(1)
-      .default(DEFAULT_UTILISATION)
-      .describe('The share of their time that consumers should be busy'),
+      .optional()
+      .describe("The share of their time that consumers should be busy. Left out, that of each flow's rule, or 0.7"),
     source: z.string().optional(),
   }),
   output: pageOf(capacityView).extend({ verdicts: z.record(z.enum(HEADROOM_VERDICTS), z.number()) }),

@@ -6,8 +6,8 @@ import { scriptedPolls } from '../../support/polling.ts'
 const GROUP = 'Shop/"billing" & co\nkind: Secret'
 
 /** Four consumers, which get through 400 of the 700 a second on `orders`, and have nothing to do on `refunds`. */
-async function overloaded(endedMsAgo = 0) {
-  const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: {}, sla: '5m' }] })
+async function overloaded(endedMsAgo = 0, rule = {}) {
+  const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: {}, sla: '5m', ...rule }] })
   for (let second = 0, startMs = Date.now() - 400_000 - endedMsAgo; second <= 400; second += 10) {
     const atMs = startMs + second * 1000
     const flow = (topic: string, arrivals: number, drain: number) => {
@@ -37,6 +37,14 @@ test('a flow and its group are given replicas from stored history', async () => 
   await expect(api('GET /replicas', { source: 'events', group: 'other' })).rejects.toMatchObject({
     problem: { status: 404 },
   })
+})
+
+test("a rule's utilisation is the target of the replicas, the plan and the diagnosis alike", async () => {
+  const { api, orders } = await overloaded(0, { utilisation: 0.5 })
+  expect((await api('GET /flows/{id}/replicas', { id: orders })).desiredReplicas).toBe(14)
+  expect((await api('GET /flows/{id}', { id: orders })).diagnosis.nextStep).toMatch(/\b14\b/)
+  expect((await api('GET /capacity', {})).items[0]!.plan).toMatchObject({ toHold: 14 })
+  expect((await api('GET /capacity', { utilisation: 1 })).items[0]!.plan).toMatchObject({ toHold: 7 })
 })
 
 test("the flow page's ScaledObject, read as KEDA reads it, finds the number", async () => {

@@ -52,7 +52,7 @@ export function Advice({ reading, whatIf, plan, onTry }: AdviceProps): ReactNode
         <p className="text-muted">
           {plan.atMost
             ? 'These consumers have not been stretched yet, so they may be much faster than they have needed to be. Type the real time per message for a firm answer.'
-            : `${formatCount(plan.toKeepUp)} to keep up, ${formatCount(plan.toHold)} to run at ${DEFAULT_UTILISATION * 100}% busy${plan.toClear === null ? '' : `, ${formatCount(plan.toClear)} to clear the backlog within the SLA`}.`}
+            : `${formatCount(plan.toKeepUp)} to keep up, ${formatCount(plan.toHold)} to run at ${Math.round((reading.utilisation ?? DEFAULT_UTILISATION) * 100)}% busy${plan.toClear === null ? '' : `, ${formatCount(plan.toClear)} to clear the backlog within the SLA`}.`}
         </p>
       </div>
       {plan.cap && !plan.atMost && <WaysOut cap={plan.cap} />}

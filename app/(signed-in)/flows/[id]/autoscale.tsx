@@ -25,7 +25,7 @@ export function AutoscaleButton({ flow }: { flow: FlowDetailView }): ReactNode {
         onClose={() => setOpen(false)}
         width="lg"
         title="Autoscale with KEDA"
-        description={`KEDA asks Lagwise how many replicas this ${flow.group ? 'group needs, over all its topics' : 'queue needs'}. Put a viewer's API token in the Secret named lagwise, and check that the cluster can reach this URL.`}
+        description={`KEDA asks Lagwise how many replicas this ${flow.group ? 'group needs, over all its topics' : 'queue needs'}. Put a viewer's API token under the key token in a Secret named lagwise-token, and check that the cluster can reach this URL.`}
       >
         <Manifest flow={flow} />
       </Dialog>

@@ -36,6 +36,6 @@ metadata:
   name: lagwise
 spec:
   secretTargetRef:
-    - { parameter: token, name: lagwise, key: token }
+    - { parameter: token, name: lagwise-token, key: token }
 `
 }
