@@ -1,14 +1,23 @@
 import { type Muting, muteOf } from './mute.ts'
 import { channelsFor, ownerFromName, type Routing } from './routing.ts'
 import type { Stepped } from './steps.ts'
-import { type Addressed, stepThreads, type Thread, type ThreadInput } from './threads.ts'
+import { type Addressed, address, stepThreads, type Thread, type ThreadInput, type Utterance } from './threads.ts'
 import type { TrackedAlert } from './tracked.ts'
 
+/** A subject's unresolved alerts and open threads, as stored. */
+export interface Standing {
+  alerts: TrackedAlert[]
+  threads: Thread[]
+}
+
+/** By subject id. */
+export type Standings = ReadonlyMap<string, Standing>
+
 export interface PlanInput extends Muting {
-  /** One source's unresolved alerts and open threads, as stored. */
-  held: readonly TrackedAlert[]
-  threads: readonly Thread[]
-  stepped: readonly Stepped[]
+  /** One source's. */
+  standings: Standings
+  /** Each subject's alerts after this poll. They are taken one subject at a time, so that little is alive at once. */
+  stepped: Iterable<[subjectId: string, alerts: Stepped[]]>
   routing: Routing
   /** The rules that cover any of its flows. Their channels hear when it goes blind. */
   rulesInUse(): string[]
@@ -22,6 +31,8 @@ export interface AlertPlan {
   droppedAlertIds: string[]
   threads: Thread[]
   notices: Addressed[]
+  /** What stands once it is stored. */
+  standings: Standings
 }
 
 // The engine needs this long to tell a stall from a deploy, and a rise from a spike. What it finds by then was already so.
@@ -31,35 +42,74 @@ const FIRST_POLLS_MS = 15_000
 // An alert whose words alone have changed is stored again at 50 rows a second, and at least once a minute.
 const REWRITE = { msPerAlert: 20, atMostMs: 60_000 }
 
+const NOTHING: Standing = { alerts: [], threads: [] }
+
 export function planSource(input: PlanInput): AlertPlan {
-  const { held, routing, newId, nowMs } = input
-  const alerts = input.stepped.map((stepped) => track(stepped, input))
-  const { threads, threadIds, notices } = stepThreads({
-    threads: input.threads,
-    alerts,
+  const { routing, newId, nowMs } = input
+  const threading: ThreadInput = {
     routing,
     channelsOf: (tracked) => channelsOf(tracked, input),
     digest: digestOf(input),
     newId,
     nowMs,
-  })
-
-  const before = new Map(held.map((tracked) => [tracked.id, tracked]))
-  const rewriteMs = Math.min(alerts.length * REWRITE.msPerAlert, REWRITE.atMostMs)
-  const changed = alerts
-    .map((tracked) => ({ ...tracked, threadId: threadIds.get(tracked.id) ?? tracked.threadId }))
-    .filter((tracked) => {
-      const last = before.get(tracked.id)
-      before.delete(tracked.id)
-      return !last || Math.abs(nowMs - last.updatedAtMs) >= rewriteMs || stateOf(last) !== stateOf(tracked)
-    })
-  const touched = new Set([...changed.map(({ threadId }) => threadId), ...notices.map(({ notice }) => notice.threadId)])
-  return {
-    alerts: changed,
-    droppedAlertIds: [...before.keys()],
-    threads: threads.filter(({ id, closedAtMs }) => closedAtMs !== null || touched.has(id)),
-    notices,
   }
+  const standings = new Map(input.standings)
+  const changes = [...changesOf(input, threading)]
+  for (const { subjectId, standing } of changes) {
+    if (standing.alerts.length + standing.threads.length > 0) standings.set(subjectId, standing)
+    else standings.delete(subjectId)
+  }
+  const said = changes.flatMap((change) => change.said)
+  const open = said.length > 0 ? [...standings.values()].flatMap(({ threads }) => threads) : []
+  return {
+    alerts: changes.flatMap(({ alerts }) => alerts),
+    droppedAlertIds: changes.flatMap(({ droppedAlertIds }) => droppedAlertIds),
+    threads: changes.flatMap(({ threads }) => threads),
+    notices: address(said, open, threading),
+    standings,
+  }
+}
+
+interface Change extends Pick<AlertPlan, 'alerts' | 'droppedAlertIds' | 'threads'> {
+  subjectId: string
+  standing: Standing
+  said: Utterance[]
+}
+
+function* changesOf(input: PlanInput, threading: ThreadInput): Generator<Change> {
+  const rewriteMs = Math.min((input.standings.size + 1) * REWRITE.msPerAlert, REWRITE.atMostMs)
+  for (const [subjectId, stepped] of input.stepped) {
+    const last = input.standings.get(subjectId) ?? NOTHING
+    const all = stepped.map((each) => track(each, input))
+    const { threads: current, threadIds, said } = stepThreads(last.threads, all, threading)
+    for (const tracked of all) tracked.threadId = threadIds.get(tracked.id) ?? tracked.threadId
+
+    const alerts = all.filter((tracked) => needsStoring(tracked, withId(last.alerts, tracked.id), rewriteMs))
+    const droppedAlertIds = last.alerts.map(({ id }) => id).filter((id) => !withId(all, id))
+    const touched = [...alerts.map(({ threadId }) => threadId), ...said.map(({ thread }) => thread.id)]
+    const threads = current.filter(({ id, closedAtMs }) => closedAtMs !== null || touched.includes(id))
+    if (alerts.length + droppedAlertIds.length + threads.length === 0) continue
+    const standing = {
+      alerts: replaced(last.alerts, alerts).filter(({ id, alert }) => alert.state !== 'resolved' && withId(all, id)),
+      threads: replaced(last.threads, threads).filter(({ closedAtMs }) => closedAtMs === null),
+    }
+    yield { subjectId, standing, alerts, droppedAlertIds, threads, said }
+  }
+}
+
+function withId<Item extends { id: string }>(items: Item[], id: string): Item | undefined {
+  return items.find((item) => item.id === id)
+}
+
+function replaced<Item extends { id: string }>(items: Item[], newer: Item[]): Item[] {
+  return [...items.filter(({ id }) => !withId(newer, id)), ...newer]
+}
+
+/** Each alert has its own moment in the period, so that those which opened together are not all stored together. */
+function needsStoring(tracked: TrackedAlert, last: TrackedAlert | undefined, rewriteMs: number): boolean {
+  const period = ({ updatedAtMs, id }: TrackedAlert): number =>
+    Math.floor((updatedAtMs + Number.parseInt(id.slice(-6), 16)) / rewriteMs)
+  return !last || period(last) !== period(tracked) || stateOf(last) !== stateOf(tracked)
 }
 
 function stateOf({ alert, muted, threadId, rule, news, watch }: TrackedAlert): string {

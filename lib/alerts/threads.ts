@@ -32,10 +32,6 @@ export interface Addressed {
 }
 
 export interface ThreadInput {
-  /** One source's open threads. */
-  threads: readonly Thread[]
-  /** Its unresolved alerts, and those that have just resolved. */
-  alerts: readonly TrackedAlert[]
   routing: Routing
   channelsOf(alert: TrackedAlert): string[]
   /** The alerts that were already so at first connection, and whether more of them may yet fire. */
@@ -49,10 +45,10 @@ export interface ThreadPlan {
   threads: Thread[]
   /** By alert id. */
   threadIds: Map<string, string>
-  notices: Addressed[]
+  said: Utterance[]
 }
 
-interface Utterance {
+export interface Utterance {
   thread: Thread
   told: Told
   event: NoticeEvent
@@ -63,31 +59,26 @@ export const STORM = { size: 5, windowMs: 120_000 }
 
 const HEARD_LIMIT = 20
 
-export function stepThreads(input: ThreadInput): ThreadPlan {
-  const threadsOf = Map.groupBy(input.threads, ({ story }) => story.subject.id)
-  const alertsOf = Map.groupBy(input.alerts, ({ subject }) => subject.id)
+/** Takes one subject's open threads, and its alerts that are unresolved or have just resolved. */
+export function stepThreads(open: readonly Thread[], alerts: TrackedAlert[], input: ThreadInput): ThreadPlan {
   const threads: Thread[] = []
   const threadIds = new Map<string, string>()
   const said: Utterance[] = []
-
-  for (const subjectId of new Set([...threadsOf.keys(), ...alertsOf.keys()])) {
-    const alerts = alertsOf.get(subjectId) ?? []
-    const live = alerts.filter(({ alert, muted }) => isFiring(alert) && muted?.by !== 'shadow')
-    let paged: Told[] = []
-    for (const severity of ['critical', 'warning'] satisfies Severity[]) {
-      const last = threadsOf.get(subjectId)?.find(({ story }) => story.severity === severity)
-      const members = live.filter(({ alert }) => alert.severity === severity)
-      const thread = members.length > 0 ? gather(last, members, input) : last && structuredClone(last)
-      if (!thread) continue
-      threads.push(thread)
-      for (const { id } of members) threadIds.set(id, thread.id)
-      if (members.length > 0) said.push(...speak(thread, members, paged, input))
-      // A warning that has grown into a page is not over, so it ends with the page.
-      else if (severity === 'critical' || live.length === 0) said.push(...close(thread, alerts, input.nowMs))
-      if (thread.closedAtMs === null) paged = thread.told
-    }
+  const live = alerts.filter(({ alert, muted }) => isFiring(alert) && muted?.by !== 'shadow')
+  let paged: Told[] = []
+  for (const severity of ['critical', 'warning'] satisfies Severity[]) {
+    const last = open.find(({ story }) => story.severity === severity)
+    const members = live.filter(({ alert }) => alert.severity === severity)
+    const thread = members.length > 0 ? gather(last, members, input) : last && structuredClone(last)
+    if (!thread) continue
+    threads.push(thread)
+    for (const { id } of members) threadIds.set(id, thread.id)
+    if (members.length > 0) said.push(...speak(thread, members, paged, input))
+    // A warning that has grown into a page is not over, so it ends with the page.
+    else if (severity === 'critical' || live.length === 0) said.push(...close(thread, alerts, input.nowMs))
+    if (thread.closedAtMs === null) paged = thread.told
   }
-  return { threads, threadIds, notices: address(said, threads, input) }
+  return { threads, threadIds, said }
 }
 
 function gather(last: Thread | undefined, members: TrackedAlert[], { newId }: ThreadInput): Thread {
@@ -143,12 +134,9 @@ function speak(thread: Thread, members: TrackedAlert[], paged: Told[], input: Th
   return said
 }
 
-/** Gives each newly told thread its key, which takes a view of all of them, and then writes the notices. */
-function address(said: Utterance[], threads: Thread[], { newId, routing, nowMs }: ThreadInput): Addressed[] {
-  if (said.length === 0) return []
-  const open = threads.flatMap((thread) =>
-    thread.closedAtMs === null ? thread.told.map((told) => ({ thread, told })) : [],
-  )
+/** Gives each newly told thread its key, which takes a view of all of a source's open ones, and writes the notices. */
+export function address(said: Utterance[], threads: Thread[], { newId, routing, nowMs }: ThreadInput): Addressed[] {
+  const open = threads.flatMap((thread) => thread.told.map((told) => ({ thread, told })))
   const recent = open.filter(({ told }) => nowMs - told.firstAtMs < STORM.windowMs)
   for (const peers of Map.groupBy(recent, ({ thread, told }) => `${thread.story.severity} ${told.channel}`).values()) {
     const raging = peers.find(({ thread, told }) => told.key !== '' && told.key !== thread.id)

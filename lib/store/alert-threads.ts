@@ -5,6 +5,8 @@ import type { Db } from './store.ts'
 
 type Acknowledgement = Thread['acknowledged']
 
+const ACKNOWLEDGEMENT = { id: true, acknowledgedAtMs: true, acknowledgedBy: true } as const
+
 function acknowledgementOf(row: { acknowledgedAtMs: number | null; acknowledgedBy: string | null }): Acknowledgement {
   return row.acknowledgedAtMs === null ? null : { by: row.acknowledgedBy ?? '', atMs: row.acknowledgedAtMs }
 }
@@ -30,9 +32,17 @@ export async function saveThreads(tx: Db, threads: Thread[]): Promise<void> {
 }
 
 export async function readAcknowledgements(db: Db, threadIds: string[]): Promise<Map<string, Acknowledgement>> {
-  const select = { id: true, acknowledgedAtMs: true, acknowledgedBy: true }
-  const rows = await inGroups(threadIds, (ids) => db.thread.findMany({ where: { id: { in: ids } }, select }))
+  const rows = await inGroups(threadIds, (ids) =>
+    db.thread.findMany({ where: { id: { in: ids } }, select: ACKNOWLEDGEMENT }),
+  )
   return new Map(rows.flat().map((row) => [row.id, acknowledgementOf(row)]))
+}
+
+/** Those of a source's open threads that have one, by thread id. */
+export async function readOpenAcknowledgements(db: Db, source: string): Promise<Map<string, Acknowledgement>> {
+  const where = { source, closedAtMs: null, acknowledgedAtMs: { not: null } }
+  const rows = await db.thread.findMany({ where, select: ACKNOWLEDGEMENT })
+  return new Map(rows.map((row) => [row.id, acknowledgementOf(row)]))
 }
 
 /** The first to acknowledge stays on record. Null takes it back. */

@@ -9,7 +9,7 @@ import { writeChunks } from '../store/history.ts'
 import { restoreFlows, retiredFlowIds } from '../store/retired-flows.ts'
 import type { SnapshotHead } from '../store/snapshot.ts'
 import { packSnapshot, readCheckpoint, readSnapshot, writeCheckpoint, writeFinishedPoll } from '../store/snapshots.ts'
-import { planAlerts } from './alerts.ts'
+import { SourceAlerts } from './alerts.ts'
 import type { LeasedWorker } from './loop.ts'
 import { shareOut, tallyDlq } from './poll-dlqs.ts'
 import { FlowTracker, type PolledFlow } from './poll-flows.ts'
@@ -25,6 +25,7 @@ export class SourcePoller {
   readonly #source: string
   readonly #broker: Pick<Broker, 'poll'>
   readonly #flows: FlowTracker
+  readonly #alerts: SourceAlerts
   #head: SnapshotHead | null
   #rules: { stamp: string; all: Rule[] } = { stamp: '', all: [] }
   #checkpointAtMs = 0
@@ -40,6 +41,7 @@ export class SourcePoller {
     this.#source = source
     this.#broker = broker
     this.#flows = flows
+    this.#alerts = new SourceAlerts(worker, source)
     this.#head = head
   }
 
@@ -86,11 +88,9 @@ export class SourcePoller {
     this.#head = head
 
     // After the readings, so that thousands of open alerts do not hold back what the pages show.
-    const writeAlerts = await planAlerts(this.#worker, { head, flows: flows ?? [], nowMs })
-    await store.write(async (tx) => {
-      await writeAlerts(tx)
-      await writeFinishedPoll(tx, { source: this.#source, atMs: nowMs, durationMs })
-    }, lease)
+    await this.#alerts.advance({ head, flows: flows ?? [], nowMs }, (tx) =>
+      writeFinishedPoll(tx, { source: this.#source, atMs: nowMs, durationMs }),
+    )
     if (Math.abs(nowMs - this.#checkpointAtMs) >= CHECKPOINT_MS) await this.checkpoint()
   }
 
