@@ -22,6 +22,7 @@ import { getFlowHistory } from '../services/flows/history.ts'
 import { listFlows } from '../services/flows/list.ts'
 import { restoreFlow, retireFlow } from '../services/flows/retire.ts'
 import { listFlowTallies } from '../services/flows/tallies.ts'
+import { getIncident, getIncidentHistory } from '../services/incidents/get.ts'
 import { cancelJob, pauseJob, resumeJob, startJob } from '../services/jobs/control.ts'
 import { getJobEdit } from '../services/jobs/edit.ts'
 import { getJob, listDlqJobs, listOutcomes } from '../services/jobs/get.ts'
@@ -75,6 +76,8 @@ export const routes = {
   'PUT /alerts/{id}/acknowledged': acknowledgeAlert,
   'DELETE /alerts/{id}/acknowledged': unacknowledgeAlert,
   'POST /acknowledgements': acknowledgeAlerts,
+  'GET /incidents/{id}': getIncident,
+  'GET /incidents/{id}/history': getIncidentHistory,
   'GET /alerting': getAlerting,
   'PUT /alerting': updateAlerting,
 

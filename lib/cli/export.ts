@@ -17,6 +17,10 @@ export async function exportSamples(words: string[], options: ExportOptions): Pr
     { source, ids, q: words.join(' '), from, to },
     output,
   )
-  if (bytes === 0) throw new UserError('not-found', 'No sample is stored for that time. They are kept for 24 hours.')
+  if (bytes === 0)
+    throw new UserError(
+      'not-found',
+      'No sample is stored for that time. They are kept for 24 hours, and around an incident for 90 days.',
+    )
   return EXIT.done
 }

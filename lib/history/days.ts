@@ -51,3 +51,27 @@ export function decodeDay(day: number, bytes: Uint8Array): Point[] {
   }
   return points.filter((point) => CHARTED.some(([name]) => point[name]))
 }
+
+/** Polls wherever they have been kept, and five-minute extremes elsewhere. Both are oldest first, and so is the result. */
+export function overlay(buckets: Point[], polls: Point[]): Point[] {
+  if (buckets.length === 0) return polls
+  const pollsIn = Map.groupBy(polls, ({ atMs }) => atMs - (atMs % BUCKET_MS))
+  const rest = buckets.flatMap((bucket) => {
+    const own = pollsIn.get(bucket.atMs) ?? []
+    const [first, last] = [own[0], own.at(-1)]
+    if (!first || !last) return { ...bucket, spanMs: BUCKET_MS }
+    if (!peaksAbove(bucket, own)) return []
+    // Its peak was in a poll that is gone, so it goes in the longer part of it that has none.
+    const [beforeMs, afterMs] = [first.atMs - bucket.atMs, bucket.atMs + BUCKET_MS - last.atMs - 1]
+    return beforeMs >= afterMs ? { ...bucket, spanMs: beforeMs } : { ...bucket, atMs: last.atMs + 1, spanMs: afterMs }
+  })
+  return [...rest, ...polls].sort((a, b) => a.atMs - b.atMs)
+}
+
+function peaksAbove(bucket: Point, polls: Point[]): boolean {
+  return CHARTED.some(([name, scale]) => {
+    const polled = Math.max(...polls.map((poll) => levelOf(poll[name]?.[1], scale)))
+    const peak = bucket[name]?.[1]
+    return peak !== undefined && (polled === 0 || peak > valueAt(polled, scale))
+  })
+}

@@ -15,8 +15,8 @@ export const CHARTED = [
 
 export type Range = [min: number, max: number]
 
-/** A flow's figures over one poll, or over several. */
-export type Point = { atMs: number } & Record<(typeof CHARTED)[number][0], Range | null>
+/** A flow's figures over one poll, or over several. `spanMs` is set where the polls are gone, and these are all that is left. */
+export type Point = { atMs: number; spanMs?: number } & Record<(typeof CHARTED)[number][0], Range | null>
 
 export function emptyPoint(atMs: number): Point {
   return { atMs, waitingSeconds: null, backlog: null, arrivalsPerSecond: null, drainPerSecond: null }
@@ -68,6 +68,7 @@ export function summarise(points: Iterable<Point>, stepMs: number): Point[] {
     const atMs = Math.floor(point.atMs / stepMs) * stepMs
     const step = steps.get(atMs) ?? emptyPoint(atMs)
     steps.set(atMs, step)
+    if (point.spanMs) step.spanMs = Math.max(step.spanMs ?? 0, point.spanMs)
     for (const [name] of CHARTED) {
       const [held, next] = [step[name], point[name]]
       step[name] = held && next ? [Math.min(held[0], next[0]), Math.max(held[1], next[1])] : (held ?? next)
@@ -76,11 +77,15 @@ export function summarise(points: Iterable<Point>, stepMs: number): Point[] {
   return [...steps.values()].sort((a, b) => a.atMs - b.atMs)
 }
 
+/** A poll may be slow, so only a silence of more than this many intervals is a gap. */
+export const MISSED_POLLS = 3
+
 /** Puts an empty point where polls are missing, so that a chart breaks its line there. */
-export function markGaps(points: Point[], usualGapMs: (atMs: number) => number): Point[] {
+export function markGaps(points: Point[], stepMs: number): Point[] {
   return points.flatMap((point, index) => {
     const next = points[index + 1]
-    const usualMs = usualGapMs(point.atMs)
-    return next && next.atMs - point.atMs > 3 * usualMs ? [point, emptyPoint(point.atMs + usualMs)] : [point]
+    const usualMs = Math.max(stepMs, point.spanMs ?? 0)
+    const missing = next && next.atMs - point.atMs > MISSED_POLLS * Math.max(usualMs, next.spanMs ?? 0)
+    return missing ? [point, emptyPoint(point.atMs + usualMs)] : [point]
   })
 }

@@ -19,6 +19,11 @@ export async function readThreads(db: Db, filter: { source?: string; closedSince
   return rows.map((row) => ({ ...fromBody<Thread>(row.body), acknowledged: acknowledgementOf(row) }))
 }
 
+export async function findThread(db: Db, id: string): Promise<Thread | null> {
+  const row = await db.thread.findUnique({ where: { id } })
+  return row && { ...fromBody<Thread>(row.body), acknowledged: acknowledgementOf(row) }
+}
+
 /** Leaves acknowledgements alone, since a person may make one while a poll is under way. */
 export async function saveThreads(tx: Db, threads: Thread[]): Promise<void> {
   const rows = threads.map(({ acknowledged: _, ...thread }) => ({

@@ -1,10 +1,13 @@
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib'
-import { DAY_MS, decodeDay, encodeDay } from '../history/days.ts'
+import { BUCKET_MS, DAY_MS, decodeDay, encodeDay, overlay } from '../history/days.ts'
+import type { Trouble } from '../history/keeping.ts'
 import { decodePoints, type Point } from '../history/points.ts'
 import type { Chunk } from '../history/recorder.ts'
 import { decodeSamples } from '../history/samples.ts'
 import type { Sample } from '../lag/sample.ts'
 import { insertRows } from './bulk.ts'
+import { query } from './direct.ts'
+import { keepChunks } from './history-kept.ts'
 import type { FlowEntry } from './snapshot.ts'
 import type { Snapshot } from './snapshots.ts'
 import type { Db } from './store.ts'
@@ -31,20 +34,37 @@ export async function writeChunks(tx: Db, chunks: FlowChunk[]): Promise<void> {
   await insertRows(tx, 'HistoryChunk', rows, 'ON CONFLICT DO NOTHING')
 }
 
-async function readChunks(
-  db: Db,
-  part: 'points' | 'samples',
-  { flowId, recent, fromMs, toMs }: { flowId: string; recent: Chunk; fromMs: number; toMs: number },
-): Promise<Uint8Array[]> {
-  const rows = await db.historyChunk.findMany({
-    where: { flowId, toMs: { gte: fromMs }, fromMs: { lte: toMs } },
-    select: { fromMs: true, points: part === 'points', samples: part === 'samples' },
-    orderBy: { toMs: 'asc' },
-  })
-  // A later poll may have closed the snapshot's open chunk since it was read.
-  const stillOpen = !rows.some((row) => row.fromMs === recent.fromMs)
-  const closed = rows.map((row) => (part === 'samples' ? inflateRawSync(row.samples) : row.points))
-  return stillOpen ? [...closed, recent[part]] : closed
+/** A stretch of one flow's history. `recent` is its open chunk, which a flow that is gone does not have. */
+export interface Stretch {
+  flowId: string
+  recent: Chunk | null
+  fromMs: number
+  toMs: number
+}
+
+export function stretchOf(snapshot: Snapshot, flow: FlowEntry, fromMs: number, toMs: number): Stretch {
+  return { flowId: flow.id, recent: snapshot.detail(flow).recent, fromMs, toMs }
+}
+
+// A day of 10-second polls is 288 chunks.
+const CHUNKS_AT_ONCE = 500
+
+/** Oldest first. One statement reads both tables, so a chunk that is being moved between them is seen once. */
+async function* readChunks(db: Db, part: 'points' | 'samples', stretch: Stretch): AsyncGenerator<Uint8Array[]> {
+  const { flowId, recent, toMs } = stretch
+  const select = (table: string): string =>
+    `SELECT "fromMs", "toMs", "${part}" AS "part" FROM "${table}" WHERE "flowId" = ? AND "toMs" > ? AND "fromMs" <= ?`
+  const sql = `${select('KeptChunk')} UNION ALL ${select('HistoryChunk')} ORDER BY "toMs" LIMIT ${CHUNKS_AT_ONCE}`
+  let open = recent
+  for (let afterMs: number | undefined = stretch.fromMs - 1; afterMs !== undefined; ) {
+    const values = [flowId, afterMs, toMs]
+    const rows: { fromMs: number; toMs: number; part: Uint8Array }[] = await query(db, sql, [...values, ...values])
+    // A later poll may have closed the snapshot's open chunk since it was read.
+    if (rows.some((row) => row.fromMs === recent?.fromMs)) open = null
+    yield rows.map((row) => (part === 'samples' ? inflateRawSync(row.part) : row.part))
+    afterMs = rows[CHUNKS_AT_ONCE - 1]?.toMs
+  }
+  if (open) yield [open[part]]
 }
 
 /** Oldest first. */
@@ -55,38 +75,42 @@ export async function readSamples(
   fromMs: number,
   toMs: number,
 ): Promise<Sample[]> {
-  return (await Array.fromAsync(streamSamples(db, snapshot, flow, fromMs, toMs))).flat()
+  return (await Array.fromAsync(streamSamples(db, stretchOf(snapshot, flow, fromMs, toMs)))).flat()
 }
 
 /** Oldest first, a chunk at a time: a day of a wide flow is too much to hold decoded. */
-export async function* streamSamples(
-  db: Db,
-  snapshot: Snapshot,
-  flow: FlowEntry,
-  fromMs: number,
-  toMs: number,
-): AsyncGenerator<Sample[]> {
-  const span = { flowId: flow.id, recent: snapshot.detail(flow).recent, fromMs, toMs }
-  for (const chunk of await readChunks(db, 'samples', span))
-    yield decodeSamples(chunk).filter(({ atMs }) => atMs >= fromMs && atMs <= toMs)
+export async function* streamSamples(db: Db, stretch: Stretch): AsyncGenerator<Sample[]> {
+  for await (const chunks of readChunks(db, 'samples', stretch)) {
+    for (const chunk of chunks) yield within(stretch, decodeSamples(chunk))
+  }
 }
 
-/** Oldest first: a point per five minutes where that is all that is left, then a point per poll. */
-export async function readPoints(
+export function readPoints(
   db: Db,
   snapshot: Snapshot,
   flow: FlowEntry,
   fromMs: number,
   toMs: number,
 ): Promise<Point[]> {
+  return pointsIn(db, stretchOf(snapshot, flow, fromMs, toMs))
+}
+
+/** Oldest first: a point per poll, and a point per five minutes where that is all that is left. */
+export async function pointsIn(db: Db, stretch: Stretch): Promise<Point[]> {
+  // Whole buckets, so that a peak just outside the stretch is not taken for one that was in a lost poll.
+  const around = { ...stretch, toMs: stretch.toMs + BUCKET_MS }
+  // Chunks first: one that is folded meanwhile is then read twice, and not missed.
+  const chunks = (await Array.fromAsync(readChunks(db, 'points', around))).flat()
   const days = await db.historyDay.findMany({
-    where: { flowId: flow.id, day: { gte: dayOf(fromMs), lte: dayOf(toMs) } },
+    where: { flowId: stretch.flowId, day: { gte: dayOf(stretch.fromMs), lte: dayOf(stretch.toMs) } },
     orderBy: { day: 'asc' },
   })
-  const chunks = await readChunks(db, 'points', { flowId: flow.id, recent: snapshot.detail(flow).recent, fromMs, toMs })
-  return [...days.flatMap(({ day, buckets }) => decodeDay(day, buckets)), ...chunks.flatMap(decodePoints)].filter(
-    ({ atMs }) => atMs >= fromMs && atMs <= toMs,
-  )
+  const buckets = days.flatMap(({ day, buckets }) => decodeDay(day, buckets))
+  return within(stretch, overlay(within(stretch, buckets), chunks.flatMap(decodePoints)))
+}
+
+function within<Item extends { atMs: number }>({ fromMs, toMs }: Stretch, items: Item[]): Item[] {
+  return items.filter(({ atMs }) => atMs >= fromMs && atMs <= toMs)
 }
 
 function dayOf(atMs: number): number {
@@ -96,8 +120,18 @@ function dayOf(atMs: number): number {
 const FOLD_FLOWS = 25
 const FOLD_CHUNKS = 5000
 
-/** Folds some flows' chunks that ended before `beforeMs` into their days. Says whether it found any. */
-export async function foldChunks(tx: Db, beforeMs: number): Promise<boolean> {
+/** When the first chunk to have ended before `beforeMs` began. Null when there is nothing to fold. */
+export async function oldestChunkFromMs(db: Db, beforeMs: number): Promise<number | null> {
+  const where = { toMs: { lt: beforeMs } }
+  const row = await db.historyChunk.findFirst({ where, orderBy: { toMs: 'asc' }, select: { fromMs: true } })
+  return row?.fromMs ?? null
+}
+
+/**
+ * Folds some flows' chunks that ended before `beforeMs` into their days, and keeps those that their `troubles` need.
+ * Says whether it found any.
+ */
+export async function foldChunks(tx: Db, beforeMs: number, troubles: Map<string, Trouble[]>): Promise<boolean> {
   const due = { toMs: { lt: beforeMs } }
   const oldest = await tx.historyChunk.findMany({
     where: due,
@@ -109,7 +143,7 @@ export async function foldChunks(tx: Db, beforeMs: number): Promise<boolean> {
   const flowId = { in: oldest.map((row) => row.flowId) }
   const chunks = await tx.historyChunk.findMany({
     where: { flowId, ...due },
-    select: { flowId: true, toMs: true, points: true },
+    select: { flowId: true, fromMs: true, toMs: true, points: true },
     orderBy: [{ flowId: 'asc' }, { toMs: 'asc' }],
     take: FOLD_CHUNKS,
   })
@@ -120,6 +154,7 @@ export async function foldChunks(tx: Db, beforeMs: number): Promise<boolean> {
       const held = await tx.historyDay.findUnique({ where: { flowId_day: { flowId: id, day } } })
       rows.push({ flowId: id, day, buckets: encodeDay(day, [...(held ? decodeDay(day, held.buckets) : []), ...fresh]) })
     }
+    await keepChunks(tx, id, own, troubles.get(id) ?? [])
     await tx.historyChunk.deleteMany({ where: { flowId: id, toMs: { lte: own.at(-1)?.toMs } } })
   }
   await insertRows(tx, 'HistoryDay', rows, 'ON CONFLICT ("flowId", "day") DO UPDATE SET "buckets" = excluded."buckets"')

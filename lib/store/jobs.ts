@@ -124,6 +124,13 @@ export async function readJobs(
   }
 }
 
+/** The jobs, other than scans, that people had started on these DLQs or flows and that were not over by `fromMs`. */
+export function readJobsDuring(db: Db, dlqIds: string[], period: { fromMs: number; toMs: number }): Promise<Job[]> {
+  const started = { dlqId: { in: dlqIds }, kind: { not: 'scan' }, queuedAtMs: { not: null } }
+  const OR = [{ finishedAtMs: null }, { finishedAtMs: { gte: period.fromMs } }]
+  return findJobs(db, { where: { ...started, createdAtMs: { lte: period.toMs }, OR } })
+}
+
 export async function countReturns(tx: Db, byJob: Map<string, number>): Promise<void> {
   for (const [id, increment] of byJob) await tx.job.updateMany({ where: { id }, data: { cameBack: { increment } } })
 }

@@ -30,11 +30,19 @@ function deliveryOf(row: DeliveryRow): Delivery {
   return { ...row, state: row.state as DeliveryState, summary: JSON.parse(row.summary) }
 }
 
+const DAY_MS = 86_400_000
+
+/** An incident keeps what was sent about it, but thousands that remind hourly for weeks would fill the store. */
+function expiryOf({ event, atMs, story }: Notice): number | null {
+  return event === 'reminder' && atMs - story.sinceMs > DAY_MS ? atMs + 7 * DAY_MS : null
+}
+
 export async function enqueue(tx: Db, notices: Addressed[]): Promise<void> {
   const rows = notices.map(({ channel, notice }) => ({
     channel,
     threadId: notice.threadId,
     createdAtMs: notice.atMs,
+    expiresAtMs: expiryOf(notice),
     body: toBody(notice),
   }))
   await insertRows(tx, 'Notification', rows)
@@ -158,7 +166,8 @@ export async function retryChannelNow(tx: Db, channel: string, nowMs: number): P
   await tx.channelHealth.deleteMany({ where: { channel } })
 }
 
-export async function pruneOutbox(tx: Db, beforeMs: number): Promise<void> {
-  await tx.notification.deleteMany({ where: { createdAtMs: { lt: beforeMs }, deliveryId: { not: null } } })
+export async function pruneOutbox(tx: Db, beforeMs: number, nowMs: number): Promise<void> {
+  for (const due of [{ createdAtMs: { lt: beforeMs } }, { expiresAtMs: { lt: nowMs } }])
+    await tx.notification.deleteMany({ where: { ...due, deliveryId: { not: null } } })
   await tx.delivery.deleteMany({ where: { createdAtMs: { lt: beforeMs } } })
 }

@@ -29,7 +29,7 @@ type Write = (tx: Db) => Promise<void>
 type Step = [subjectId: string, alerts: Stepped[]]
 
 const DAY_MS = 86_400_000
-const KEPT = { alertsMs: 90 * DAY_MS, deliveriesMs: 30 * DAY_MS }
+const KEPT_MS = 90 * DAY_MS
 
 /** Carries a source's alerts from one poll to the next. Only the holder of its lease changes them, so they are read once. */
 export class SourceAlerts {
@@ -181,7 +181,8 @@ export async function resolveDeletedSources(worker: LeasedWorker, nowMs: number)
 
 export function pruneAlertsOnce({ store, lease }: LeasedWorker, nowMs: number): Promise<void> {
   return store.write(async (tx) => {
-    await pruneAlerts(tx, nowMs - KEPT.alertsMs)
-    await pruneOutbox(tx, nowMs - KEPT.deliveriesMs)
+    await pruneAlerts(tx, nowMs - KEPT_MS)
+    // An incident's days count from its end, and its first page came before that.
+    await pruneOutbox(tx, nowMs - KEPT_MS - DAY_MS, nowMs)
   }, lease)
 }

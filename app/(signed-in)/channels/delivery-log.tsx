@@ -25,7 +25,7 @@ export function DeliveryLog({ name, onClose }: { name: string; onClose(): void }
     onClose()
   }
   return (
-    <Dialog open onClose={close} width="xl" title={`Sent to ${name}`} description="The last 30 days, newest first.">
+    <Dialog open onClose={close} width="xl" title={`Sent to ${name}`} description="The last 90 days, newest first.">
       <ErrorBox error={error} />
       <div className="-mx-4 -mb-3 min-h-24">
         {data?.total === 0 && (

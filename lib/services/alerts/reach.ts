@@ -4,7 +4,7 @@ import type { KeepAlert } from '../../store/alerts.ts'
 import type { Context } from '../service.ts'
 
 /** That a source cannot be seen concerns everyone who has a part of it. */
-export function concerns(scope: Scope, { subject }: TrackedAlert): boolean {
+export function concerns(scope: Scope, { subject }: Pick<TrackedAlert, 'subject'>): boolean {
   return subject.type === 'source' ? scope.reachesPartOf(subject.names.source) : scope.reaches(subject.names)
 }
 

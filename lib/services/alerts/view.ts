@@ -33,7 +33,7 @@ export const alertView = z.object({
   threadId: z
     .string()
     .nullable()
-    .describe('Alerts that share one are one incident, and are sent and acknowledged together'),
+    .describe("Its incident's id. Alerts that share one are sent and acknowledged together"),
   deliveries: z
     .array(
       z.object({

@@ -68,7 +68,7 @@ export function presentDelivery(delivery: Delivery): DeliveryView {
 }
 
 export const listChannelDeliveries = defineService({
-  summary: "A channel's messages of the last 30 days, newest first",
+  summary: "A channel's messages of the last 90 days, newest first",
   role: 'viewer',
   input: z.object({ name: z.string(), ...paging }),
   output: pageOf(deliveryView),

@@ -1,5 +1,7 @@
 import { z } from 'zod'
+import { MARGIN_MS } from '../../history/keeping.ts'
 import { CHANGE_KINDS, findChanges } from '../../lag/changes.ts'
+import type { Sample } from '../../lag/sample.ts'
 import { DETAIL_MS, readSamples } from '../../store/history.ts'
 import { readSettings } from '../../store/settings.ts'
 import { defineService, time, timeOf } from '../service.ts'
@@ -7,7 +9,7 @@ import { resolveSpan, span } from '../span.ts'
 import { requireFlow } from './present.ts'
 
 /** Bounds the decoding done for one request: a day of 10-second polls on 12 partitions, or 17 minutes on 1,000. */
-const MOST_PARTITION_SAMPLES = 104_000
+export const MOST_PARTITION_SAMPLES = 104_000
 const MOST_CHANGES = 100
 
 export const listFlowChanges = defineService({
@@ -16,7 +18,7 @@ export const listFlowChanges = defineService({
   honoursLimits: true,
   input: z.object({ id: z.string(), ...span('now-1h') }),
   output: z.object({
-    since: time.nullable().describe('Set when only the part of the range after this was searched'),
+    since: time.nullable().describe('Set when changes before this may be missing'),
     changes: z.array(z.object({ at: time, kind: z.enum(CHANGE_KINDS), summary: z.string() })),
   }),
   async run(context, input) {
@@ -24,12 +26,26 @@ export const listFlowChanges = defineService({
     const { fromMs, toMs } = resolveSpan(input, context.nowMs)
     const { pollIntervalMs } = await readSettings(context.store.db)
     const polls = MOST_PARTITION_SAMPLES / (snapshot.detail(flow).reading.partitions.length || 1)
-    const searchedMs = Math.max(fromMs, context.nowMs - DETAIL_MS, Math.floor(toMs - polls * pollIntervalMs))
-    const found = findChanges(await readSamples(context.store.db, snapshot, flow, searchedMs, toMs))
-    const sinceMs = found.at(-MOST_CHANGES - 1)?.atMs ?? searchedMs
+    const affordableMs = Math.max(fromMs, Math.floor(toMs - polls * pollIntervalMs))
+    const runs = runsOf(await readSamples(context.store.db, snapshot, flow, affordableMs, toMs))
+    // Before the last day, there are samples only around incidents.
+    const unbrokenMs = Math.min(context.nowMs - DETAIL_MS, (runs.at(-1)?.[0]?.atMs ?? toMs) - pollIntervalMs)
+    const found = runs.flatMap(findChanges)
+    const sinceMs = found.at(-MOST_CHANGES - 1)?.atMs ?? Math.max(affordableMs, unbrokenMs)
     return {
       since: sinceMs > fromMs ? timeOf(sinceMs) : null,
       changes: found.slice(-MOST_CHANGES).map(({ atMs, ...change }) => ({ at: timeOf(atMs), ...change })),
     }
   },
 })
+
+/** Splits samples where many are missing, since a change across such a hole cannot be dated. */
+export function runsOf(samples: Sample[]): Sample[][] {
+  const runs: Sample[][] = []
+  for (const sample of samples) {
+    const run = runs.at(-1)
+    if (run && sample.atMs - (run.at(-1)?.atMs ?? 0) < MARGIN_MS) run.push(sample)
+    else runs.push([sample])
+  }
+  return runs
+}

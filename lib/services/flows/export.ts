@@ -5,7 +5,7 @@ import { UserError } from '../../errors.ts'
 import { printLine } from '../../lag/recording.ts'
 import type { FlowAddress } from '../../lag/sample.ts'
 import { listDeclared } from '../../store/declarations.ts'
-import { streamSamples } from '../../store/history.ts'
+import { streamSamples, stretchOf } from '../../store/history.ts'
 import { requireDeclared } from '../declare.ts'
 import { defineService } from '../service.ts'
 import { resolveSpan, span } from '../span.ts'
@@ -14,7 +14,8 @@ import { currentFlows, searchFor } from './list.ts'
 import { requireFlow } from './present.ts'
 
 export const exportSamples = defineService({
-  summary: 'Download the stored samples of the last 24 hours, as the JSON Lines that `lagwise replay` reads',
+  summary:
+    "Download the stored samples (the last 24 hours', and incidents'), as the JSON Lines that `lagwise replay` reads",
   role: 'viewer',
   honoursLimits: true,
   input: z.object({
@@ -43,7 +44,7 @@ export const exportSamples = defineService({
           ...policyOf(rules.get(flow.rule ?? '') ?? null),
           holdSeconds: flow.tier?.holdSeconds ?? undefined,
         }
-        for await (const samples of streamSamples(store.db, snapshot, flow, fromMs, toMs))
+        for await (const samples of streamSamples(store.db, stretchOf(snapshot, flow, fromMs, toMs)))
           yield samples.map((sample) => `${printLine({ flow: name, sample, policy })}\n`).join('')
       }
     }

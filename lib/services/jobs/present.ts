@@ -8,13 +8,13 @@ import type { Db } from '../../store/store.ts'
 import { type Context, timeOf } from '../service.ts'
 import type { JobView } from './view.ts'
 
-function namesOf({ order }: Job): FlowPattern {
+export function namesOfJob({ order }: Job): FlowPattern {
   return { source: order.source, ...order.address, ...(order.skip && { group: order.skip.group }) }
 }
 
 export async function requireJob({ store, scope }: Context, id: string, db: Db = store.db): Promise<Job> {
   const job = await readJob(db, id)
-  if (!job || !scope.finds(namesOf(job)))
+  if (!job || !scope.finds(namesOfJob(job)))
     throw new UserError('not-found', 'There is no such job. A preview that is not started is kept for a day.')
   return job
 }
@@ -58,7 +58,7 @@ export function presentJob(job: Job): JobView {
 export function presentJobTo({ grants }: Actor, job: Job): JobView {
   const view = presentJob(job)
   const { preview } = view
-  if (!preview || may(grants, 'operator', namesOf(job))) return view
+  if (!preview || may(grants, 'operator', namesOfJob(job))) return view
   const shown = {
     selection: preview.selection.replace(/:.*/s, ' a search'),
     targets: preview.targets.filter(({ exists }) => exists),

@@ -89,7 +89,7 @@ function present(
     to: timeOf(toMs),
     pages: pages.map((page) => ({ ...spanOf(page), reason: page.reason, quiet: !page.audible })),
     breaches: breaches.map((breach) => ({ ...spanOf(breach), leadSeconds: breach.leadSeconds })),
-    waiting: markGaps(points.length > POINTS ? summarise(points, stepMs) : points, () => stepMs).map((point) => ({
+    waiting: markGaps(points.length > POINTS ? summarise(points, stepMs) : points, stepMs).map((point) => ({
       at: timeOf(point.atMs),
       seconds: point.waitingSeconds?.[1] ?? null,
     })),

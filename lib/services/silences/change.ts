@@ -82,7 +82,7 @@ export const endSilence = defineService({
     if (!found) throw new UserError('not-found', 'There is no such silence.')
     await requireInReach(context, found.match)
     const ended = { ...found, startsAtMs: Math.min(found.startsAtMs, nowMs), endsAtMs: Math.min(found.endsAtMs, nowMs) }
-    const audit = { action: 'silence.end', subject: inWords(found), detail: { reason: found.reason } }
+    const audit = { action: 'silence.end', subject: inWords(found), detail: { reason: found.reason, silenceId: id } }
     await context.change(audit, (tx) => putSilence(tx, ended))
     return presentSilence(ended, nowMs)
   },

@@ -28,6 +28,8 @@ const NEEDS: Record<Role, { any: string; whole: string }> = {
       GET /samples
       GET /alerts
       GET /alerts/{id}
+      GET /incidents/{id}
+      GET /incidents/{id}/history
       GET /alerting
       GET /silences
       POST /silence-previews

@@ -157,9 +157,9 @@ describe('an alert whose subject or rule goes away resolves with that reason', (
 
     await pruneAlertsOnce(t.worker(), Date.now() + 89 * 86_400_000)
     expect(await t.alerts()).not.toEqual([])
-    expect((await t.api('GET /channels/{name}/deliveries', { name: 'hook' })).total).toBe(0)
-    await pruneAlertsOnce(t.worker(), Date.now() + 91 * 86_400_000)
+    await pruneAlertsOnce(t.worker(), Date.now() + 91.1 * 86_400_000)
     expect(await t.alerts()).toEqual([])
+    expect((await t.api('GET /channels/{name}/deliveries', { name: 'hook' })).total).toBe(0)
   })
 })
 

@@ -12,7 +12,7 @@ test('a summary keeps both extremes, and unknown does not pull the minimum to ze
 })
 
 test('missing polls become a gap', () => {
-  const points = markGaps([point(0, 1), point(10, 1), point(100, 1)], () => 10)
+  const points = markGaps([point(0, 1), point(10, 1), point(100, 1)], 10)
   expect(points.map(({ atMs, waitingSeconds }) => [atMs, waitingSeconds?.[0]])).toEqual([
     [0, 1],
     [10, 1],
