@@ -70,7 +70,7 @@ test('weeks later, an incident has every poll from an hour either side, and its 
     HOUR_MS,
   ])
   expect(then.history.length).toBeGreaterThan(60)
-  expect(then.exported.trim().split('\n')).toHaveLength(then.history.length)
+  expect(then.exported.trim().split('\n')).toHaveLength(then.history.filter(({ backlog }) => backlog).length)
   expect(fresh.overSla).toEqual({ seconds: 15 * 60, unknownSeconds: 0, approximate: false })
   expect(fresh.peak).toEqual({ waitingSeconds: expect.closeTo(1200, -1), backlog: 120_000 })
 
