@@ -5,7 +5,6 @@ import type { Cluster } from '../client/cluster.ts'
 import { Fault, faultOf, orThrow, retrying } from '../client/fault.ts'
 import { describeGroups, fetchCommits, listGroups } from '../client/groups.ts'
 import type { Link } from '../client/link.ts'
-import { contentSize } from '../wire/write-batch.ts'
 import { PartitionReader } from './partition-reader.ts'
 import { letterOf } from './scan.ts'
 
@@ -24,11 +23,11 @@ export async function readLog(
   const letters: DeadLetter[] = []
   let bytes = 0
   for (let from = ask.from; ; ) {
-    const { records, next, unreadable } = orThrow(await reader.read(from, ask.most - letters.length))
+    const { records, next, unreadable } = orThrow(await reader.read(from))
     if (unreadable) return { letters, atEnd: false, unreadable: { offset: from, reason: unreadable } }
     for (const record of records) {
       letters.push(letterOf(topic, ask.partition, record))
-      bytes += contentSize(record.message)
+      bytes += record.contentBytes
       if (letters.length >= ask.most || bytes >= MOST_BYTES) return { letters, atEnd: false }
     }
     if (next === null) return { letters, atEnd: true }

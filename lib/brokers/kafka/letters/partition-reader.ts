@@ -6,7 +6,8 @@ import { type Batch, type LogRecord, readRecords, splitBatches } from '../wire/r
 
 const MIN_FETCH_BYTES = 64 * 1024
 const MAX_FETCH_BYTES = 2 * 1024 * 1024
-const GUESSED_RECORD_BYTES = 4096
+/** Batches differ a little in size, and one that is a byte over is cut short. */
+const SIZE_MARGIN = 1.02
 
 /** Everything that is deliverable from the offset asked for up to `next`. */
 export interface Stretch {
@@ -17,14 +18,27 @@ export interface Stretch {
   unreadable?: string
 }
 
-/** Reads one partition forward, read_committed and with no group. A batch is decompressed only when it is reached. */
+/** The batches of one fetch, the first last, which run from `from` up to `next`. */
+interface Run {
+  batches: Batch[]
+  from: bigint
+  next: bigint
+  /** Whether the log went on past them. */
+  more: boolean
+}
+
+/**
+ * Reads one partition forward, read_committed and with no group. A batch is decompressed only when it is reached.
+ * While reads follow on from each other, fetches grow and the next is sent early; after a jump they are small again.
+ */
 export class PartitionReader {
   readonly #cluster: Cluster
   readonly #topicId: string
   readonly #partition: PartitionRef
   readonly #signal: AbortSignal
-  /** The next is last. */
-  #fetched: Batch[] = []
+  #run: Run | undefined
+  #ahead: Promise<Run | Stretch | Fault> | undefined
+  #fetchBytes = MIN_FETCH_BYTES
 
   constructor(cluster: Cluster, topic: Topic, id: number, signal: AbortSignal) {
     this.#cluster = cluster
@@ -33,21 +47,38 @@ export class PartitionReader {
     this.#signal = signal
   }
 
-  /** `wanted` is roughly how many records the caller will go on to read. */
-  async read(from: bigint, wanted: number): Promise<Stretch | Fault> {
-    for (let batch = this.#fetched.pop(); batch; batch = this.#fetched.pop()) {
+  async read(from: bigint): Promise<Stretch | Fault> {
+    for (let batch = this.#run?.batches.pop(); batch; batch = this.#run?.batches.pop()) {
       if (batch.next <= from) continue
       const records = batch.kind === 'data' ? readRecords(batch, from) : []
       if (typeof records === 'string') return { records: [], next: batch.next, unreadable: records }
       return { records, next: batch.next }
     }
     this.#signal.throwIfAborted()
-    const maxBytes = Math.min(MAX_FETCH_BYTES, Math.max(MIN_FETCH_BYTES, wanted * GUESSED_RECORD_BYTES))
-    return (await retrying(this.#signal, () => this.#fetch(from, maxBytes))) ?? this.read(from, wanted)
+    const last = this.#run
+    const followsOn = last !== undefined && from - last.next < last.next - last.from
+    this.#fetchBytes = followsOn ? Math.min(MAX_FETCH_BYTES, 4 * this.#fetchBytes) : MIN_FETCH_BYTES
+    const early = await this.#ahead
+    const run =
+      early && 'batches' in early && early.from <= from && from < early.next
+        ? early
+        : await retrying(this.#signal, () => this.#fetch(from, this.#fetchBytes))
+    this.#ahead = undefined
+    if (!('batches' in run)) return run
+    this.#run = run
+    if (followsOn && run.more) this.#ahead = this.#fetch(run.next, this.#wholeBatchesLike(run))
+    // Its failure is met when its turn comes, if it does.
+    this.#ahead?.catch(() => {})
+    return this.read(from)
   }
 
-  /** Undefined when it has fetched batches to read. */
-  async #fetch(from: bigint, maxBytes: number): Promise<Stretch | Fault | undefined> {
+  /** The broker fills a reply to the byte, and the batch that it cuts short has to be fetched again. */
+  #wholeBatchesLike({ batches }: Run): number {
+    const batchBytes = Math.ceil((batches[0]?.bytes.length ?? 1) * SIZE_MARGIN)
+    return Math.max(1, Math.floor(this.#fetchBytes / batchBytes)) * batchBytes
+  }
+
+  async #fetch(from: bigint, maxBytes: number): Promise<Run | Stretch | Fault> {
     const { topic, id } = this.#partition
     const [reply] = await fetchBatches(this.#cluster, [{ topic, id, offset: from, maxBytes }])
     // A fetch goes by name, and must not hand over the records of a new topic of the same name.
@@ -56,8 +87,9 @@ export class PartitionReader {
     if (now.id !== this.#topicId) return unavailable(`${topic} was recreated while it was being read.`, false)
     if (reply instanceof Fault) return reply.id === 'OFFSET_OUT_OF_RANGE' ? this.#outOfRange(from) : reply
 
-    this.#fetched = reply ? splitBatches(reply).filter((batch) => batch.next > from) : []
-    if (this.#fetched.reverse().length > 0) return undefined
+    const batches = reply ? splitBatches(reply).filter((batch) => batch.next > from) : []
+    const next = batches.reverse()[0]?.next
+    if (reply && next !== undefined) return { batches, from, next, more: next < reply.stable }
     if (reply && from >= reply.stable) return { records: [], next: null }
     return unavailable(`Kafka gave nothing at offset ${from} in partition ${id} of ${topic}.`, true)
   }

@@ -38,7 +38,7 @@ export async function* pickLetters(
   let finder: Finder | undefined
   let lastRef = ''
   for await (const page of pass.pending()) {
-    for (const [index, selected] of page.entries()) {
+    for (const selected of page) {
       // The cursor would pass over a letter that came late, and a resumed job would then call it sent.
       if (selected.ref < lastRef) throw new Error('The selected dead letters must come in ref order')
       const place = selected.ref === lastRef ? null : parseRef(selected.ref)
@@ -48,7 +48,7 @@ export async function* pickLetters(
       else if (place.offset < (cursor.get(place.partition) ?? 0n)) chunk.push({ id, result: 'sent' })
       else {
         if (finder?.partition !== place.partition) finder = new Finder(cluster, dlq, place.partition, pass.signal)
-        if (!finder.covers(place.offset)) await finder.moveTo(place.offset, page.length - index)
+        if (!finder.covers(place.offset)) await finder.moveTo(place.offset)
         const pick = prepare(finder.find(place.offset), selected, place, pass, slabs)
         bytes += sizeOf(pick)
         chunk.push(pick)
@@ -72,7 +72,7 @@ function prepare(
   if (found === null) return { id, result: 'missing' }
   if (typeof found === 'string') return { id, result: 'failed', reason: `Its batch cannot be read: ${found}.` }
   const prepared = pass.prepare(
-    { ref, position: { partition: place.partition, offset: place.offset }, message: found.message },
+    { ref, position: { partition: place.partition, offset: place.offset }, message: found.message() },
     selected,
   )
   if ('failure' in prepared) return { id, result: 'failed', reason: prepared.failure }
@@ -98,8 +98,8 @@ class Finder {
     return this.#stretch.next === null || offset < this.#stretch.next
   }
 
-  async moveTo(offset: bigint, wanted: number): Promise<void> {
-    this.#stretch = orThrow(await this.#reader.read(offset, wanted))
+  async moveTo(offset: bigint): Promise<void> {
+    this.#stretch = orThrow(await this.#reader.read(offset))
     this.#index = 0
   }
 

@@ -6,7 +6,6 @@ import type { Cluster, Topic } from '../client/cluster.ts'
 import { Fault, orThrow } from '../client/fault.ts'
 import { listOffsets } from '../client/logs.ts'
 import type { LogRecord } from '../wire/read-batches.ts'
-import { contentSize } from '../wire/write-batch.ts'
 import { PartitionReader } from './partition-reader.ts'
 import { formatRef, logTag } from './ref.ts'
 
@@ -26,8 +25,13 @@ function formatCursor(next: bigint[], topic: Topic): string {
   return JSON.stringify({ version: 1, topicId: topic.id, next: next.map(String) })
 }
 
-export function letterOf(topic: Topic, partition: number, { offset, message }: LogRecord): DeadLetter {
-  return { ref: formatRef({ log: logTag(topic), partition, offset }), position: { partition, offset }, message }
+export function letterOf(topic: Topic, partition: number, record: LogRecord): DeadLetter {
+  const { offset } = record
+  return {
+    ref: formatRef({ log: logTag(topic), partition, offset }),
+    position: { partition, offset },
+    message: record.message(),
+  }
 }
 
 export interface Extent {
@@ -74,7 +78,7 @@ export async function scan(cluster: Cluster, name: string, pass: Scan): Promise<
     if (stable < end) gaps.push(`An open transaction hides the end of partition ${id}.`)
     const reader = new PartitionReader(cluster, topic, id, pass.signal)
     for (let from = cursor > start ? cursor : start; from < stable; next[id] = from) {
-      const stretch = await reader.read(from, Number(stable - from))
+      const stretch = await reader.read(from)
       if (stretch instanceof Fault) {
         if (stretch.denied) throw new BrokerError(stretch.problem)
         gaps.push(stretch.problem.message)
@@ -85,7 +89,7 @@ export async function scan(cluster: Cluster, name: string, pass: Scan): Promise<
         allowed ||= Math.min(BATCH_RECORDS, await pass.allowance())
         if (allowed === 0) return { partial: 'The scan was stopped before the end.' }
         letters.push(letterOf(topic, id, record))
-        bytes += contentSize(record.message)
+        bytes += record.contentBytes
         next[id] = record.offset + 1n
         if (letters.length >= allowed || bytes >= BATCH_BYTES) await keep()
       }

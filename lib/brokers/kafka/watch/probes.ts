@@ -110,9 +110,9 @@ export function firstDeliverable(reply: Fetched, from: bigint, earlier: Probe | 
     const records = batch.kind === 'data' ? readRecords(batch, from, 1) : []
     if (typeof records === 'string') return { found: 'unreadable', reason: `The batch cannot be read: ${records}.` }
     if (records[0]) {
-      const { offset, message } = records[0]
-      if (message.timestampMs === null) return { found: 'unreadable', reason: 'The record has no timestamp.' }
-      return { found: 'record', offset, timestampMs: message.timestampMs }
+      const { offset, timestampMs } = records[0]
+      if (timestampMs === null) return { found: 'unreadable', reason: 'The record has no timestamp.' }
+      return { found: 'record', offset, timestampMs }
     }
     aborted ||= batch.kind === 'aborted'
     upTo = batch.next

@@ -44,8 +44,10 @@ export class ByteReader {
 
   /** Exact up to 2^53, which covers lengths and timestamps. */
   unsignedVarint(): number {
-    let value = 0
-    for (let scale = 1; ; scale *= 128) {
+    const first = this.#view.getUint8(this.position++)
+    if (first < 0x80) return first
+    let value = first & 0x7f
+    for (let scale = 128; ; scale *= 128) {
       const byte = this.#view.getUint8(this.position++)
       value += (byte & 0x7f) * scale
       if (byte < 0x80) return value
@@ -54,12 +56,18 @@ export class ByteReader {
 
   varint(): number {
     const zigzag = this.unsignedVarint()
+    if (zigzag < 2 ** 31) return (zigzag >> 1) ^ -(zigzag & 1)
     return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2
   }
 
   /** A negative length is null. */
   bytes(length: number): Buffer | null {
     return length < 0 ? null : this.#bytes.subarray(this.skip(length), this.position)
+  }
+
+  skipVarintBytes(): this {
+    this.skip(Math.max(0, this.varint()))
+    return this
   }
 
   string(length: number = this.int16()): string {

@@ -33,9 +33,37 @@ export interface Batch {
   bytes: Buffer
 }
 
-export interface LogRecord {
-  offset: bigint
-  message: Message
+/** A record within its batch. A message is a dozen objects, so it is made only for whoever asks, and not kept. */
+export class LogRecord {
+  readonly offset: bigint
+  readonly timestampMs: number | null
+  readonly contentBytes: number
+  readonly #reader: ByteReader
+  readonly #contentAt: number
+
+  /** Takes the content that `reader` stands at, and throws a RangeError unless it is whole. */
+  constructor(reader: ByteReader, offset: bigint, timestampMs: number) {
+    this.offset = offset
+    this.timestampMs = timestampMs < 0 ? null : timestampMs
+    this.#reader = reader
+    this.#contentAt = reader.position
+    reader.skipVarintBytes().skipVarintBytes()
+    for (let count = reader.varint(); count > 0; count--) reader.skipVarintBytes().skipVarintBytes()
+    this.contentBytes = reader.position - this.#contentAt
+  }
+
+  message(): Message {
+    const reader = this.#reader
+    reader.position = this.#contentAt
+    const key = reader.bytes(reader.varint())
+    const body = reader.bytes(reader.varint())
+    const headers: Header[] = []
+    for (let count = reader.varint(); count > 0; count--) {
+      const name = reader.bytes(reader.varint()) ?? Buffer.alloc(0)
+      headers.push({ name, type: 'bytes', value: reader.bytes(reader.varint()) })
+    }
+    return { key, body, headers, timestampMs: this.timestampMs }
+  }
 }
 
 export function checksumOf(batch: Buffer): number {
@@ -92,10 +120,7 @@ export function readRecords({ bytes }: Batch, from: bigint, limit = Infinity): L
       const createdMs = baseMs + reader.varint()
       const offsetDelta = reader.varint()
       if (offsetDelta >= firstDelta) {
-        records.push({
-          offset: baseOffset + BigInt(offsetDelta),
-          message: readMessage(reader, appendedMs ?? createdMs),
-        })
+        records.push(new LogRecord(reader, baseOffset + BigInt(offsetDelta), appendedMs ?? createdMs))
       }
       reader.position = end
     }
@@ -104,15 +129,4 @@ export function readRecords({ bytes }: Batch, from: bigint, limit = Infinity): L
     return tooLarge ? 'it decompresses to more than 128 MB' : 'its contents are corrupt'
   }
   return records
-}
-
-function readMessage(reader: ByteReader, timestampMs: number): Message {
-  const key = reader.bytes(reader.varint())
-  const body = reader.bytes(reader.varint())
-  const headers: Header[] = []
-  for (let count = reader.varint(); count > 0; count--) {
-    const name = reader.bytes(reader.varint()) ?? Buffer.alloc(0)
-    headers.push({ name, type: 'bytes', value: reader.bytes(reader.varint()) })
-  }
-  return { key, body, headers, timestampMs: timestampMs < 0 ? null : timestampMs }
 }

@@ -23,7 +23,7 @@ function fieldSize(bytes: Buffer | null): number {
   return bytes ? varintSize(bytes.length) + bytes.length : 1
 }
 
-export function contentSize({ key, body, headers }: Message): number {
+function contentSize({ key, body, headers }: Message): number {
   let size = fieldSize(key) + fieldSize(body) + varintSize(headers.length)
   for (const header of headers) size += fieldSize(header.name) + fieldSize(header.value)
   return size
