@@ -5,7 +5,6 @@ export type FieldValue = null | boolean | number | bigint | Buffer | Date | Fiel
 
 /** Deeper tables and arrays are given as their bytes. The broker's own x-death nests three deep. */
 const MAX_DEPTH = 32
-const LENGTH_PREFIXED = new Set(['S', 'x', 'F', 'A'])
 /** By type tag as RabbitMQ reads them, which differs from the AMQP 0-9-1 specification. */
 const FIXED_BYTES: Record<string, number> = {
   V: 0,
@@ -32,19 +31,31 @@ export function splitTable(bytes: Buffer): Header[] {
 
 /** The inverse of `splitTable`, byte for byte. */
 export function joinTable(headers: Header[]): Buffer {
+  const bytes = Buffer.allocUnsafe(tableBytes(headers))
+  writeTable(headers, bytes, 0)
+  return bytes
+}
+
+/** Throws a RangeError if a table cannot hold these. */
+export function tableBytes(headers: Header[]): number {
   let size = 0
   for (const header of headers) size += 2 + header.name.length + encodedBytes(header)
-  const bytes = Buffer.allocUnsafe(size)
-  let at = 0
+  return size
+}
+
+/** Writes into room that `tableBytes` has measured, and gives where it ended. */
+export function writeTable(headers: Header[], bytes: Buffer, from: number): number {
+  let at = from
   for (const { name, type, value } of headers) {
-    at = bytes.writeUInt8(name.length, at)
+    bytes[at++] = name.length
     bytes.set(name, at)
-    at = bytes.writeUInt8(type.charCodeAt(0), at + name.length)
-    if (LENGTH_PREFIXED.has(type)) at = bytes.writeUInt32BE(value?.length ?? 0, at)
+    at += name.length
+    bytes[at++] = type.charCodeAt(0)
+    if (hasLength(type)) at = bytes.writeUInt32BE(value?.length ?? 0, at)
     if (value) bytes.set(value, at)
     at += value?.length ?? 0
   }
-  return bytes
+  return at
 }
 
 /** A header's plain value. What is malformed, too deep or of no AMQP type is given as its bytes, so this never throws. */
@@ -52,10 +63,14 @@ export function fieldValue(header: Header): FieldValue {
   return valueAt(header, 0)
 }
 
+function hasLength(type: string): boolean {
+  return type === 'S' || type === 'x' || type === 'F' || type === 'A'
+}
+
 function encodedBytes({ name, type, value }: Header): number {
   const length = value?.length ?? 0
   if (name.length > 255) throw new RangeError('An AMQP header name is at most 255 bytes long')
-  if (LENGTH_PREFIXED.has(type)) return 4 + length
+  if (hasLength(type)) return 4 + length
   if (FIXED_BYTES[type] !== length) throw new RangeError(`The header ${name} is no AMQP value of type "${type}"`)
   return length
 }
@@ -67,7 +82,7 @@ function splitFields(bytes: Buffer, named: boolean): Header[] {
     const name = named ? bytes.subarray(at + 1, at + 1 + bytes.readUInt8(at)) : NO_NAME
     if (named) at += 1 + name.length
     const type = String.fromCharCode(bytes.readUInt8(at++))
-    const prefixed = LENGTH_PREFIXED.has(type)
+    const prefixed = hasLength(type)
     const length = prefixed ? bytes.readUInt32BE(at) : FIXED_BYTES[type]
     if (prefixed) at += 4
     if (length === undefined) throw new RangeError(`"${type}" is no AMQP field type`)

@@ -5,7 +5,7 @@ import { type Explained, explain, type Reader } from './failure.ts'
 import { asCount, lastText, plainValue } from './headers.ts'
 import { type Masker, maskValues } from './mask.ts'
 import type { Message } from './message.ts'
-import { staleHeaders } from './plan.ts'
+import { notedRoute, type Route, staleHeaders } from './plan.ts'
 import { framed } from './schemas.ts'
 import { secretsIn } from './shown.ts'
 import { thrownIn, topFrame } from './stack.ts'
@@ -26,6 +26,7 @@ export interface Facts {
   notes: string[]
   refusal: string | null
   redrives: number
+  route?: Route
   /** Whether its text is hidden from a search of its stored bytes, by compression or a schema. */
   encoded: boolean
 }
@@ -87,6 +88,7 @@ export function createExaminer(reader: Reader, masker: Masker, causeIds: string[
         notes: conventions.flatMap(({ note }) => note ?? []),
         refusal: failure.refusal,
         redrives: asCount(plainValue(headers.get(STAMPS.count)?.at(-1))) ?? 0,
+        route: notedRoute(message, failure),
         encoded:
           compressionOf(message.body, property(message, headers, 'content-encoding')) !== null ||
           (reader.hasRegistry &&

@@ -6,8 +6,8 @@ const seen = new Array<{ bytes: Uint8Array; text: string } | undefined>(SLOTS).f
 /** The same few names come with every message, and finding one again costs far less than decoding and hashing it. */
 export function nameText(name: Buffer): string {
   if (name.length > LONGEST_KEPT) return name.toString()
-  let hash = 0
-  for (let at = 0; at < name.length; at++) hash = (Math.imul(hash, 31) + (name[at] as number)) | 0
+  let hash = name.length
+  for (let at = name.length - 1; at >= 0; at -= 3) hash = (Math.imul(hash, 31) + (name[at] as number)) | 0
   const slot = hash & (SLOTS - 1)
   const known = seen[slot]
   if (known && sameBytes(known.bytes, name)) return known.text

@@ -1,5 +1,5 @@
 import { type Explained, explain, type Reader } from './failure.ts'
-import { nameText, sameBytes } from './header-name.ts'
+import { nameText } from './header-name.ts'
 import { asCount, lastText, plainValue } from './headers.ts'
 import type { Header, Message } from './message.ts'
 import { STAMPS } from './stamps.ts'
@@ -44,12 +44,22 @@ const NAMES = {
 /** Rewrites a dead letter for its way back. Every byte that is not stale retry state stays as it was. */
 export type Rewrite = (message: Message, redriveId: string) => Message
 
+interface RewriteFacts {
+  stale: string[]
+  redrives: number
+  route?: Route
+}
+
+function lessStale(headers: Header[], stale: Set<string>): Header[] {
+  return headers.filter(({ name }) => !stale.has(nameText(name)))
+}
+
 /** For the Kafka records that share these facts. They were read when scanned, so no header is decoded again. */
-export function recordRewrite(facts: { stale: string[]; redrives: number }): Rewrite {
-  const stale = facts.stale.map((name) => Buffer.from(name))
+export function recordRewrite(facts: RewriteFacts): Rewrite {
+  const stale = new Set(facts.stale)
   const count: Header = { name: NAMES.count, type: 'bytes', value: Buffer.from(String(facts.redrives + 1)) }
   return ({ key, body, headers, timestampMs }, redriveId) => {
-    const kept = headers.filter(({ name }) => !stale.some((candidate) => sameBytes(candidate, name)))
+    const kept = lessStale(headers, stale)
     kept.push({ name: NAMES.id, type: 'bytes', value: Buffer.from(redriveId, 'latin1') }, count)
     if (timestampMs !== null) {
       kept.push({ name: NAMES.previousTimestamp, type: 'bytes', value: Buffer.from(String(timestampMs), 'latin1') })
@@ -58,8 +68,36 @@ export function recordRewrite(facts: { stale: string[]; redrives: number }): Rew
   }
 }
 
-/** For AMQP messages bound for `queue`. Each is read again, since the broker adds headers with every delivery. */
-export function deliveryRewrite(facts: { stale: string[]; redrives: number }, queue: string, reader: Reader): Rewrite {
+/** Where an AMQP message was first published. Null is where it stands now. */
+export interface Route {
+  exchange: string | null
+  routingKey: string | null
+}
+
+/** `own` differs from `failure` only for a message that a framework has wrapped in a report of its own. */
+function routeOf(message: Message, failure: Explained, own: Explained): Route {
+  // Dead-lettering may have replaced the routing key, and consumers dispatch on the original.
+  const replaced = failure.routingKey !== message.amqp?.routingKey && fitsAmqp(failure.routingKey)
+  return {
+    exchange: lastText(own.headers, STAMPS.exchange) ?? failure.exchange,
+    routingKey: replaced ? failure.routingKey : null,
+  }
+}
+
+function fitsAmqp(name: string | null): boolean {
+  return Buffer.byteLength(name ?? '') <= 255
+}
+
+/** The route that a scan may note among a dead letter's facts, to spare a re-drive from reading its headers again. */
+export function notedRoute(message: Message, failure: Explained): Route | undefined {
+  if (!message.amqp || failure.conventions.some(({ unwrap }) => unwrap)) return undefined
+  const route = routeOf(message, failure, failure)
+  return fitsAmqp(route.exchange) ? route : undefined
+}
+
+/** For the AMQP messages that share these facts and are bound for `queue`. */
+export function deliveryRewrite(facts: RewriteFacts, queue: string, reader: Reader): Rewrite {
+  if (facts.route) return rewriteAlong(facts.route, facts, queue)
   return (letter, redriveId) => {
     const failure = explain(letter, reader)
     const message = failure.conventions.find(({ unwrap }) => unwrap)?.unwrap?.(letter) ?? letter
@@ -67,24 +105,27 @@ export function deliveryRewrite(facts: { stale: string[]; redrives: number }, qu
     const own = message === letter ? failure : explain(message, reader)
     const redrives =
       message === letter ? facts.redrives : (asCount(plainValue(own.headers.get(STAMPS.count)?.at(-1))) ?? 0)
-    const stale = new Set([...facts.stale, ...staleHeaders(message, own, reader.denied)])
-    const { exchange = '', routingKey = '', properties = [] } = message.amqp ?? {}
-    const stamps: [Buffer, string][] = [
-      [NAMES.id, redriveId],
-      [NAMES.count, String(redrives + 1)],
-      [NAMES.queue, queue],
-      [NAMES.exchange, lastText(own.headers, STAMPS.exchange) ?? failure.exchange ?? exchange],
-    ]
-    const headers = [
-      ...message.headers.filter(({ name }) => !stale.has(nameText(name))),
-      ...stamps.map(([name, text]) => ({ name, type: 'S', value: Buffer.from(text) })),
-    ]
-    // Dead-lettering may have replaced the routing key, and consumers dispatch on the original.
-    const original = failure.routingKey !== null && Buffer.byteLength(failure.routingKey) <= 255
+    const stale = [...facts.stale, ...staleHeaders(message, own, reader.denied)]
+    return rewriteAlong(routeOf(message, failure, own), { stale, redrives }, queue)(message, redriveId)
+  }
+}
+
+function rewriteAlong(route: Route, facts: RewriteFacts, queue: string): Rewrite {
+  // The broker adds its counts with every delivery, so the scan may not have seen them.
+  const stale = new Set([...facts.stale, ...STALE_ON_AMQP])
+  const stamp = (name: Buffer, text: string): Header => ({ name, type: 'S', value: Buffer.from(text) })
+  const [count, target] = [stamp(NAMES.count, String(facts.redrives + 1)), stamp(NAMES.queue, queue)]
+  const origin = route.exchange === null ? null : stamp(NAMES.exchange, route.exchange)
+  return ({ key, body, headers, timestampMs, amqp }, redriveId) => {
+    const { exchange = '', routingKey = '', properties = [] } = amqp ?? {}
+    const kept = lessStale(headers, stale)
+    kept.push(stamp(NAMES.id, redriveId), count, target, origin ?? stamp(NAMES.exchange, exchange))
     return {
-      ...message,
-      headers,
-      amqp: { exchange, properties, routingKey: original ? (failure.routingKey ?? '') : routingKey },
+      key,
+      body,
+      headers: kept,
+      timestampMs,
+      amqp: { exchange, properties, routingKey: route.routingKey ?? routingKey },
     }
   }
 }

@@ -1,6 +1,8 @@
 import type { CauseText } from '../dead-letters/cause.ts'
 import { emptyHistogram, type Histogram, tally } from '../dead-letters/histogram.ts'
 import { insertRows } from './bulk.ts'
+import { rowsOf } from './dead-letters-sql.ts'
+import { Prisma } from './generated/sqlite/client.ts'
 import type { Db } from './store.ts'
 
 interface Detail extends CauseText {
@@ -27,19 +29,23 @@ export function noteChange(changes: CauseChanges, id: string, failedAtMs: number
   else changes.set(id, { text, failedAtMs: [failedAtMs] })
 }
 
-function parsed({ detail, ...row }: Omit<Cause, keyof Detail> & { detail: string }): Cause {
+type CauseRow = Omit<Cause, keyof Detail> & { detail: string }
+
+function parsed({ detail, ...row }: CauseRow): Cause {
   return { ...row, ...(JSON.parse(detail) as Detail) }
 }
 
 /** The commonest first. Those with nothing open are included. */
 export async function readCauses(db: Db, dlqId: string, ids?: string[]): Promise<Cause[]> {
-  const rows = await db.cause.findMany({ where: { dlqId, id: ids && { in: ids } } })
+  if (ids?.length === 0) return []
+  const among = ids ? Prisma.sql`AND "id" IN (${Prisma.join(ids)})` : Prisma.empty
+  const rows = await rowsOf<CauseRow>(db)`SELECT * FROM "Cause" WHERE "dlqId" = ${dlqId} ${among}`
   return rows.map(parsed).sort((a, b) => b.open - a.open || a.id.localeCompare(b.id))
 }
 
 /** For each DLQ, the cause that most recently appeared for the first time. */
 export async function readNewestCauses(db: Db): Promise<Map<string, Cause>> {
-  const rows = await db.$queryRaw<Parameters<typeof parsed>[0][]>`
+  const rows = await db.$queryRaw<CauseRow[]>`
     SELECT c.* FROM "Cause" c JOIN (
       SELECT "dlqId", MAX("foundAtMs") AS "newest" FROM "Cause" WHERE "foundAtMs" IS NOT NULL GROUP BY "dlqId"
     ) n ON c."dlqId" = n."dlqId" AND c."foundAtMs" = n."newest"`

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import type { Guarantee, JobKind, JobState, Order } from '../dead-letters/job.ts'
 import type { Preview } from '../dead-letters/preview.ts'
 import { deleteArchive } from './dead-letters-archive.ts'
+import { rowsOf } from './dead-letters-sql.ts'
 import type { Prisma, Job as Row } from './generated/sqlite/client.ts'
 import type { Db } from './store.ts'
 
@@ -67,7 +68,7 @@ export async function readJob(db: Db, id: string): Promise<Job | null> {
 
 /** What a running job looks at before each batch. */
 export async function readJobControl(db: Db, id: string): Promise<Pick<Job, 'stopping'>> {
-  const [row] = await db.$queryRaw<Pick<Job, 'stopping'>[]>`SELECT "stopping" FROM "Job" WHERE "id" = ${id}`
+  const [row] = await rowsOf<Pick<Job, 'stopping'>>(db)`SELECT "stopping" FROM "Job" WHERE "id" = ${id}`
   return row ?? { stopping: 'cancelled' }
 }
 

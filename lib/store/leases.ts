@@ -1,3 +1,4 @@
+import { execute } from './direct.ts'
 import type { Db } from './store.ts'
 
 export interface Lease {
@@ -32,7 +33,8 @@ export async function extendLease(tx: Db, lease: Lease, expiresAtMs: number): Pr
 
 /** An update and not a read, so that the row stays locked until the transaction ends. */
 export async function assertHeld(tx: Db, lease: Lease): Promise<void> {
-  const { count } = await tx.lease.updateMany({ where: lease, data: { token: lease.token } })
+  const sql = 'UPDATE "Lease" SET "token" = "token" WHERE "name" = ? AND "token" = ?'
+  const count = await execute(tx, sql, [lease.name, lease.token])
   if (count === 0) throw new LeaseLost(lease)
 }
 

@@ -30,9 +30,11 @@ export async function openIntake(connection: ChannelModel, queue: Definition): P
   const held = new Set<number>()
   let lastSingleAckMs = -Infinity
   let failure: Error | null = null
+  let prefetch = 0
   let channel = await openChannel()
 
   async function openChannel(): Promise<Channel> {
+    prefetch = 0
     const opened = await connection.createChannel()
     return opened.on('error', (error: Error) => {
       failure = error
@@ -64,7 +66,8 @@ export async function openIntake(connection: ChannelModel, queue: Definition): P
   async function consume(count: number): Promise<Delivery[]> {
     const taken: Delivery[] = []
     const ended = Promise.withResolvers<void>()
-    await channel.prefetch(count)
+    if (count !== prefetch) await channel.prefetch(count)
+    prefetch = count
     const { consumerTag } = await channel.consume(queue.name, (message) => {
       if (!message || taken.push(hold(message)) === count) ended.resolve()
     })

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto'
-import { joinTable } from '../../dead-letters/amqp-table.ts'
+import { hash } from 'node:crypto'
+import { tableBytes, writeTable } from '../../dead-letters/amqp-table.ts'
 import type { DeadLetter, Header, Message } from '../../dead-letters/message.ts'
 import { joinProperties, splitProperties, valueNamed, without } from './properties.ts'
 import { timestampMs } from './queue-row.ts'
@@ -31,7 +31,11 @@ const TIMESTAMP = Buffer.from('timestamp')
 /** A quorum queue sets these each time that it delivers a message again, as it does after each of our looks. */
 const DELIVERY_COUNTS = [Buffer.from('x-delivery-count'), Buffer.from('x-acquired-count')]
 const OUTSIDE_IDENTITY = [...DELIVERY_COUNTS, MOVED_USER_ID, USER_ID]
+const ROTATION_STAMPS = [PASS, EXCHANGE]
+const LEFT_BY_LOOKING = [...ROTATION_STAMPS, ...DELIVERY_COUNTS]
 const NO_BYTES = Buffer.alloc(0)
+/** Hashing one buffer in one call takes a third of the time of a hash object. */
+const TO_HASH = Buffer.allocUnsafeSlow(256 * 1024)
 
 export function takenFrom(delivery: Delivery, queueType: string): Taken {
   const { headers, properties } = splitProperties(delivery.properties)
@@ -41,7 +45,7 @@ export function takenFrom(delivery: Delivery, queueType: string): Taken {
   const message: Message = {
     key: null,
     body: delivery.body,
-    headers: without(headers, countedHere ? [PASS, EXCHANGE, ...DELIVERY_COUNTS] : [PASS, EXCHANGE]),
+    headers: without(headers, countedHere ? LEFT_BY_LOOKING : ROTATION_STAMPS),
     timestampMs: timestamp && plausibleMs(timestampMs(Number(timestamp.readBigUInt64BE()))),
     amqp: {
       exchange: (rotated ? valueNamed(headers, EXCHANGE)?.toString() : undefined) ?? delivery.exchange,
@@ -83,14 +87,21 @@ export function rawMessage({ body, headers, amqp }: Message, publisher: string |
 
 /** AMQP has no message identity. This hash leaves out all that a look or a rotation changes, header order included. */
 function identity({ body, headers, amqp }: Message): string {
-  const sorted = without(headers, OUTSIDE_IDENTITY).sort((a, b) => a.name.compare(b.name))
-  const fields = joinTable([...sorted, ...without(amqp?.properties ?? [], OUTSIDE_IDENTITY)])
-  return createHash('sha256')
-    .update(`${sorted.length} ${fields.length} ${body?.length} ${amqp?.routingKey}`)
-    .update(fields)
-    .update(body ?? NO_BYTES)
-    .digest()
-    .toString('hex', 0, 16)
+  const sorted = without(headers, OUTSIDE_IDENTITY).sort(byName)
+  const fields = sorted.concat(without(amqp?.properties ?? [], OUTSIDE_IDENTITY))
+  const fieldBytes = tableBytes(fields)
+  const head = `${sorted.length} ${fieldBytes} ${body?.length} ${amqp?.routingKey}`
+  const size = Buffer.byteLength(head) + fieldBytes + (body?.length ?? 0)
+  const bytes = size <= TO_HASH.length ? TO_HASH.subarray(0, size) : Buffer.allocUnsafe(size)
+  bytes.set(body ?? NO_BYTES, writeTable(fields, bytes, bytes.write(head)))
+  return hash('sha256', bytes).slice(0, 32)
+}
+
+/** The order of `Buffer.compare`, whose call costs more than comparing a short name does. */
+function byName({ name: left }: Header, { name: right }: Header): number {
+  let at = 0
+  while (at < left.length && left[at] === right[at]) at++
+  return (left[at] ?? -1) - (right[at] ?? -1)
 }
 
 /** Null past what a Date can hold, as a publisher's nanoseconds are. */

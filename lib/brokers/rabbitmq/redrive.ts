@@ -60,7 +60,16 @@ function mover(selection: Selection, redrive: Redrive, pass: Pass): Visitor {
   const dlq = pass.queue.definition
   const send = sender(pass.session)
   let wanted = selection.values().reduce((sum, ids) => sum + ids.length, 0)
-  const claimedIds = new WeakMap<Taken, number>()
+  /** By delivery tag, until they are acted on. */
+  const claimedIds = new Map<number, number>()
+  /** Final outcomes wait for the next batch's record, so that a batch costs the store one commit. */
+  let unrecorded: Outcome[] = []
+
+  async function record(outcomes: Outcome[]): Promise<void> {
+    const all = unrecorded.concat(outcomes)
+    unrecorded = []
+    if (all.length > 0) await redrive.record(all)
+  }
 
   /** With neither, the letter has been archived and simply leaves. */
   function moveOf({ letter }: Taken, id: number): { sending?: Sending; failure?: string } {
@@ -79,13 +88,14 @@ function mover(selection: Selection, redrive: Redrive, pass: Pass): Visitor {
     claim(taken: Taken): boolean {
       const id = selection.get(taken.letter.ref)?.pop()
       if (id === undefined) return false
-      claimedIds.set(taken, id)
+      claimedIds.set(taken.tag, id)
       wanted--
       return true
     },
     async act(claimed: Taken[]): Promise<Acted> {
       const moves = claimed.map((taken) => {
-        const id = claimedIds.get(taken) as number
+        const id = claimedIds.get(taken.tag) as number
+        claimedIds.delete(taken.tag)
         return { taken, id, ...moveOf(taken, id) }
       })
       const failures = await send(moves.flatMap(({ sending }) => sending ?? []))
@@ -97,12 +107,11 @@ function mover(selection: Selection, redrive: Redrive, pass: Pass): Visitor {
       )
       return {
         leaving: leaving.map(({ taken }) => taken),
-        async beforeAck(): Promise<void> {
-          if (leaving.length > 0) await redrive.record(leaving.map(({ id }) => ({ id, result: 'confirmed' })))
-        },
-        afterAck: (): Promise<void> => redrive.record(outcomes),
+        beforeAck: (): Promise<void> => record(leaving.map(({ id }) => ({ id, result: 'confirmed' }))),
+        afterAck: async (): Promise<void> => void unrecorded.push(...outcomes),
       }
     },
+    rest: (): Promise<void> => record([]),
     restart(): void {},
   }
 }

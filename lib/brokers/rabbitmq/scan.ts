@@ -39,6 +39,7 @@ function copier(scan: Scan, remembers: boolean): Visitor {
         afterAck: (): Promise<void> => scan.keep(letters, null),
       }
     },
+    async rest(): Promise<void> {},
     restart: (): void => seenThisLap.clear(),
   }
 }

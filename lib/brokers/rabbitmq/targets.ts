@@ -109,7 +109,8 @@ async function sendAlong(
     }
   }
   const largest = waiting.reduce((most, { raw }) => Math.max(most, raw.body.length + raw.properties.length), 0)
-  const deadlineMs = performance.now() + Math.min(MAX_WAIT_MS, patienceMs)
+  // The batches that are held behind this one may each wait as long.
+  const deadlineMs = performance.now() + Math.min(MAX_WAIT_MS, patienceMs / 2)
   while (waiting.length > 0 && route.failure === null) {
     const part = waiting.splice(0, await awaitRoom(route, largest, deadlineMs))
     const failures = await route.outlet.publish(part.map(({ raw }) => raw))

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { refusal } from './amqp.ts'
-import { type Batches, MAX_BATCH, withBatches } from './batches.ts'
+import { type Batches, MAX_BATCH, type Secure, withBatches } from './batches.ts'
 import { roomIn } from './definition.ts'
 import { rawMessage, stamped, type Taken, takenFrom } from './letter.ts'
 import type { Outlet } from './outlet.ts'
@@ -9,6 +9,8 @@ import { nextTakeSize, type Walk, type WalkEnd } from './walk.ts'
 
 /** A turn left part-way leaves the queue's two parts swapped. One with no more than this to go is finished first. */
 const MAX_FINISH = 50_000
+/** On a quorum queue each take costs two writes to its log, whatever its size. */
+const MAX_TAKE = 2 * MAX_BATCH
 
 /** The way back into the DLQ, and the user-id that may be published there. */
 export interface Tail {
@@ -43,25 +45,29 @@ export async function walkByRotation(walk: Walk, tail: Tail): Promise<WalkEnd> {
 
   async function step(batches: Batches, most: number, claiming: boolean): Promise<number> {
     const deliveries = await intake.take(Math.min(most, takeSize, turn.toTake(), await available(batches)))
-    takeSize = nextTakeSize(takeSize, deliveries, MAX_BATCH)
-    const taken = deliveries.map((delivery) => takenFrom(delivery, queue.definition.type))
-    const claimed = taken.filter((each) => turn.isFresh(each) && claiming && visitor.claim(each))
-    batches.start(claimed, (leaving) => {
-      rotatedAny ||= leaving.length < taken.length
-      return settle(walk, tail, turn.id, taken, new Set(leaving))
-    })
-    return claimed.length
+    takeSize = nextTakeSize(takeSize, deliveries, MAX_TAKE)
+    let claims = 0
+    while (deliveries.length > 0) {
+      const taken = deliveries.splice(0, MAX_BATCH).map((delivery) => takenFrom(delivery, queue.definition.type))
+      const claimed = taken.filter((each) => turn.isFresh(each) && claiming && visitor.claim(each))
+      claims += claimed.length
+      batches.start(claimed, (leaving) => {
+        rotatedAny ||= leaving.length < taken.length
+        return republish(tail, turn.id, taken, new Set(leaving))
+      })
+    }
+    return claims
   }
 
   async function spend(batches: Batches, allowed: number): Promise<void> {
     let left = allowed
     // Any message that is taken may be one that is wanted, and none is held over for the next allowance.
-    do left -= await step(batches, left < visitor.wanted ? left : MAX_BATCH, true)
+    do left -= await step(batches, left < visitor.wanted ? left : MAX_TAKE, true)
     while (left > 0 && visitor.wanted > 0 && goesOn() && (await batches.mayStart()))
   }
 
   async function passOver(batches: Batches): Promise<void> {
-    do await step(batches, MAX_BATCH, false)
+    do await step(batches, MAX_TAKE, false)
     while (goesOn() && (await batches.mayStart()))
   }
 
@@ -77,22 +83,22 @@ export async function walkByRotation(walk: Walk, tail: Tail): Promise<WalkEnd> {
   return end
 }
 
-/** Republishes what stays, and acknowledges whatever is safely somewhere else. */
-async function settle(walk: Walk, tail: Tail, passId: string, taken: Taken[], leaving: Set<Taken>): Promise<void> {
+/** Sends what stays to the tail, and gives all that is now safely somewhere else. */
+async function republish(tail: Tail, passId: string, taken: Taken[], leaving: Set<Taken>): ReturnType<Secure> {
   const { outlet, publisher } = tail
   const copies = taken
     .filter((each) => !leaving.has(each))
-    .map(({ tag, letter: { message } }) => {
+    .map((each) => {
+      const { message } = each.letter
       const raw = rawMessage(stamped(message, passId), publisher)
-      return { tag, raw: outlet.fits(raw) ? raw : rawMessage(message, publisher) }
+      return { each, raw: outlet.fits(raw) ? raw : rawMessage(message, publisher) }
     })
   const fitting = copies.filter(({ raw }) => outlet.fits(raw))
   const failures = await outlet.publish(fitting.map(({ raw }) => raw))
-  const safe = [...leaving, ...fitting.filter((_, index) => failures[index] === null)]
-  walk.intake.ack(safe.map(({ tag }) => tag))
-  if (safe.length === taken.length) return
+  const safe = [...leaving, ...fitting.filter((_, index) => failures[index] === null).map(({ each }) => each)]
+  if (safe.length === taken.length) return { safe }
   const reason = failures.find(Boolean) ?? "Its headers are larger than the broker's frame_max."
-  throw refusal(`A message could not be republished, and was given back. ${reason}`)
+  return { safe, failure: refusal(`A message could not be republished, and was given back. ${reason}`) }
 }
 
 interface Turn {

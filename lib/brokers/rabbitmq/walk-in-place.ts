@@ -45,13 +45,13 @@ function newLap(): Lap {
 }
 
 async function spend(walk: Walk, lap: Lap, allowed: number, batches: Batches): Promise<WalkEnd | null> {
-  const { intake, visitor } = walk
+  const { visitor } = walk
   let left = allowed
   do {
     const claimed = await claimNext(walk, lap, Math.min(left, MAX_BATCH), batches)
     if (claimed.length === 0) break
     left -= claimed.length
-    batches.start(claimed, async (leaving) => intake.ack(leaving.map((taken) => taken.tag)))
+    batches.start(claimed, async (leaving) => ({ safe: leaving }))
   } while (left > 0 && visitor.wanted > 0 && (await batches.mayStart()))
   return lap.ahead.length === 0 ? lap.end : null
 }

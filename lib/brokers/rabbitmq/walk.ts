@@ -13,6 +13,8 @@ export interface Visitor {
   claim(taken: Taken): boolean
   /** May be called for the next batch before this one has settled. */
   act(claimed: Taken[]): Promise<Acted>
+  /** No batch is in hand, and none follows until the next allowance. */
+  rest(): Promise<void>
   /** The walk goes back to the head, and will bring what stayed again. */
   restart(): void
 }
