@@ -18,6 +18,8 @@ export interface KafkaOptions {
   properties?: Record<string, string>
   /** More listeners, as name to security protocol: `{ SECURE: 'SASL_SSL' }`. Their settings go in `properties`. */
   listeners?: Record<string, string>
+  /** The address that clients are given for one of `listeners`, such as that of a proxy in front of it. */
+  advertise?(address: string): Promise<string>
   /** More arguments for the storage tool's `format`, such as `--add-scram`. */
   formatArgs?: string[]
   heapMb?: number
@@ -54,6 +56,7 @@ interface NodePlan {
   /** Only a controller has one. */
   controllerAddress: string | undefined
   listeners: Record<string, string>
+  advertised: Record<string, string>
 }
 
 /** Starts a throw-away KRaft cluster on free loopback ports. */
@@ -89,14 +92,27 @@ export async function runKafkaJava(args: string[], version = DEFAULT_VERSION): P
   return run('java', [...LIGHT_JVM, '-cp', await kafkaClassPath(version), ...args])
 }
 
-async function planNodes(directory: string, { nodes = 1, listeners = {} }: KafkaOptions): Promise<NodePlan[]> {
+async function planNodes(directory: string, options: KafkaOptions): Promise<NodePlan[]> {
+  const { nodes = 1, listeners = {}, advertise } = options
   const plans: NodePlan[] = []
   for (let id = 1; id <= nodes; id++) {
     const port = await freePort()
     const addresses: Record<string, string> = { PLAINTEXT: `${LOOPBACK}:${port}` }
-    for (const name of Object.keys(listeners)) addresses[name] = `${LOOPBACK}:${await freePort()}`
+    const advertised = { ...addresses }
+    for (const name of Object.keys(listeners)) {
+      const address = `${LOOPBACK}:${await freePort()}`
+      addresses[name] = address
+      advertised[name] = (await advertise?.(address)) ?? address
+    }
     const controllerAddress = id === 1 || nodes >= 3 ? `${LOOPBACK}:${await freePort()}` : undefined
-    plans.push({ id, directory: join(directory, `node-${id}`), port, controllerAddress, listeners: addresses })
+    plans.push({
+      id,
+      directory: join(directory, `node-${id}`),
+      port,
+      controllerAddress,
+      listeners: addresses,
+      advertised,
+    })
   }
   return plans
 }
@@ -106,7 +122,7 @@ function configFile(plan: NodePlan): string {
 }
 
 function serverProperties(plan: NodePlan, cluster: NodePlan[], options: KafkaOptions): string {
-  const advertised = pairs(plan.listeners, '://', ',')
+  const bound = pairs(plan.listeners, '://', ',')
   const replicas = String(Math.min(cluster.length, 3))
   const protocols = { CONTROLLER: 'PLAINTEXT', PLAINTEXT: 'PLAINTEXT', ...options.listeners }
   const voters = cluster.flatMap((node) => (node.controllerAddress ? [`${node.id}@${node.controllerAddress}`] : []))
@@ -115,8 +131,8 @@ function serverProperties(plan: NodePlan, cluster: NodePlan[], options: KafkaOpt
     'process.roles': plan.controllerAddress ? 'broker,controller' : 'broker',
     'controller.quorum.voters': voters.join(','),
     'controller.listener.names': 'CONTROLLER',
-    listeners: plan.controllerAddress ? `${advertised},CONTROLLER://${plan.controllerAddress}` : advertised,
-    'advertised.listeners': advertised,
+    listeners: plan.controllerAddress ? `${bound},CONTROLLER://${plan.controllerAddress}` : bound,
+    'advertised.listeners': pairs(plan.advertised, '://', ','),
     'inter.broker.listener.name': 'PLAINTEXT',
     'listener.security.protocol.map': pairs(protocols, ':', ','),
     'log.dirs': join(plan.directory, 'data'),
