@@ -1,7 +1,14 @@
 import { type API, findCoordinatorV4, metadataV8, metadataV10, metadataV12 } from '@platformatic/kafka'
 import { type Address, formatAddress, parseAddress } from '../settings.ts'
 import type { ByTopic, PartitionRef } from '../wire/partition-codecs.ts'
-import { COORDINATOR_NOT_AVAILABLE, Fault, faultOf, LEADER_NOT_AVAILABLE, UNKNOWN_TOPIC_OR_PARTITION } from './fault.ts'
+import {
+  COORDINATOR_NOT_AVAILABLE,
+  Fault,
+  faultOf,
+  LEADER_NOT_AVAILABLE,
+  THROTTLED,
+  UNKNOWN_TOPIC_OR_PARTITION,
+} from './fault.ts'
 import { Link } from './link.ts'
 import type { Security } from './sign-in.ts'
 
@@ -152,6 +159,7 @@ export class Cluster {
       const leader = leaders[index]
       const reply = leader instanceof Link ? replies.get(leader) : leader
       if (reply instanceof Fault) return reply
+      if (reply?.size === 0) return THROTTLED
       const answer = reply?.get(ask.topic)?.[ask.id]
       return answer?.errorCode === 0 ? answer : partitionFault(ask, answer?.errorCode ?? LEADER_NOT_AVAILABLE, right)
     })

@@ -29,6 +29,17 @@ export const UNKNOWN_TOPIC_OR_PARTITION = 3
 export const LEADER_NOT_AVAILABLE = 5
 export const COORDINATOR_NOT_AVAILABLE = 15
 
+/** Kafka answers a fetch that is over quota at once, with nothing in it, and reads no more until the quota allows. */
+export const THROTTLED = new Fault(
+  {
+    code: 'unavailable',
+    message: "Kafka is holding Lagwise's reads back under a quota.",
+    fix: 'Raise consumer_byte_rate or request_percentage for its user, or for the client id lagwise.',
+  },
+  'THROTTLED',
+  true,
+)
+
 const BROKER_DOWN = 'Check that every broker is up. Lagwise keeps trying.'
 
 /**
@@ -65,10 +76,10 @@ export async function retrying<Value>(
   attempt: () => Promise<Value | Fault>,
   patienceMs = PATIENCE_MS,
 ): Promise<Value | Fault> {
-  const deadlineMs = Date.now() + patienceMs
+  const deadlineMs = performance.now() + patienceMs
   for (let pauseMs = 2; ; pauseMs = Math.min(pauseMs * 2, 500)) {
     const result = await attempt()
-    if (!(result instanceof Fault && result.retriable) || Date.now() > deadlineMs) return result
+    if (!(result instanceof Fault && result.retriable) || performance.now() > deadlineMs) return result
     await sleep(pauseMs)
     signal.throwIfAborted()
   }

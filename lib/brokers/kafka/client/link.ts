@@ -92,6 +92,8 @@ export class Link {
     const session: Session = { connection, progress, versions: new Map(), errors: [] }
     this.#session = session
     connection.on('error', (error) => session.errors.push(error))
+    // When a broker hangs up, the library leaves its timer to sign in again, which makes a dead connection look open.
+    connection.once('close', () => end(session))
     try {
       const connected = connection.connect(this.#address.host, this.#address.port)
       connection.socket.once(this.#security.tls ? 'secureConnect' : 'connect', () => {

@@ -40,11 +40,11 @@ function cachedTokens(settings: OAuthSettings): () => Promise<string> {
   let cached: Promise<string> | undefined
   let renewAtMs = 0
   return (): Promise<string> => {
-    if (cached && Date.now() < renewAtMs) return cached
-    renewAtMs = Date.now() + TOKEN_TIMEOUT_MS
+    if (cached && performance.now() < renewAtMs) return cached
+    renewAtMs = performance.now() + TOKEN_TIMEOUT_MS
     cached = requestToken(settings).then((token) => {
       // A connection signs in again at 80% of its token's life, and must get a newer one then.
-      renewAtMs = Date.now() + (token.expires_in * 1000) / 2
+      renewAtMs = performance.now() + (token.expires_in * 1000) / 2
       return token.access_token
     })
     return cached
