@@ -1,3 +1,4 @@
+import { Socket } from 'node:net'
 import { PrismaPg } from '@prisma/adapter-pg'
 import type { SqlDriverAdapter, SqlQuery } from '@prisma/driver-adapter-utils'
 import { messageOf, UserError } from '../../errors.ts'
@@ -9,16 +10,29 @@ const WRITE_LOCK = 0x6c616777
 // A process that freezes inside a transaction is cut off well before the others' leases run out.
 const FROZEN_MS = 8000
 
+// Longer than any wait for the lock. After a failover, TCP alone takes a quarter of an hour to give up on a statement.
+const SILENT_MS = 45_000
+
 /**
  * Writers take turns here as they do on SQLite, under an advisory lock, so that a transaction which reads and then
  * writes means the same on both.
  */
-export async function openPostgres(connectionString: string): Promise<Database> {
+export async function openPostgres(connectionString: string, silentMs = SILENT_MS): Promise<Database> {
+  let scriptsRunning = 0
+  function stream(): Socket {
+    const socket = new Socket()
+    return socket.setTimeout(silentMs).on('timeout', () => {
+      if (scriptsRunning > 0) socket.setTimeout(silentMs)
+      else socket.destroy(new Error(`PostgreSQL has said nothing for ${silentMs / 1000} s`))
+    })
+  }
+
   const pool = await new PrismaPg({
     connectionString,
     application_name: 'lagwise',
     max: 8,
     connectionTimeoutMillis: 10_000,
+    stream,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
   }).connect()
@@ -34,12 +48,21 @@ export async function openPostgres(connectionString: string): Promise<Database> 
   return {
     dialect: 'postgres',
     reader: { queryRaw: (query) => pool.queryRaw(withoutNul(query)), executeRaw: (query) => pool.executeRaw(query) },
-    begin: () =>
-      startSession(
+    async begin() {
+      const session = await startSession(
         pool,
         `SET LOCAL idle_in_transaction_session_timeout = ${FROZEN_MS}; SET LOCAL lock_timeout = ${LOCK_WAIT_MS};
          SELECT pg_advisory_xact_lock(${WRITE_LOCK})`,
-      ),
+      )
+      return {
+        ...session,
+        // A migration may rightly take any time.
+        script(sql) {
+          scriptsRunning++
+          return session.script(sql).finally(() => scriptsRunning--)
+        },
+      }
+    },
     async *dump(tables) {
       const session = await startSession(pool, 'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY')
       try {
