@@ -1,5 +1,5 @@
 import { format, stripVTControlCharacters } from 'node:util'
-import { type Logger, pino } from 'pino'
+import { type DestinationStream, type Logger, pino } from 'pino'
 
 export type Log = Logger
 
@@ -13,9 +13,19 @@ export function createLog(role: string): Log {
       // Client libraries hang their options, passwords included, on errors.
       serializers: { err: (error: Error) => ({ message: error.message, stack: error.stack }) },
     },
-    // Written at once, and not through the main thread, so that a crash keeps its last lines.
-    pino.destination({ dest: 1, sync: true }),
+    standardOutput(),
   )
+}
+
+const MOST_UNWRITTEN_BYTES = 1024 * 1024
+
+/** Written at once, and not through the main thread, so that a crash keeps its last lines. */
+function standardOutput(): DestinationStream {
+  const output = pino.destination({ dest: 1, sync: true, maxLength: MOST_UNWRITTEN_BYTES })
+  // A log on a full disk must not stop the watching. Its lines wait, and past the limit are dropped.
+  output.on('error', () => {})
+  // A dropped line tries no write, so the log would otherwise never go on.
+  return output.on('drop', () => output.write(''))
 }
 
 /** Next and other libraries write to the console. This keeps every line of the server's output JSON. */

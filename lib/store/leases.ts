@@ -12,6 +12,10 @@ export class LeaseLost extends Error {
   }
 }
 
+// More than workers' clocks differ by.
+const CLOCK_SET_BACK_MS = 30_000
+
+/** Takes a lease that has run out, or that ends so far ahead that the clock must have been set back since. */
 export async function acquireLease(
   tx: Db,
   claim: { name: string; holder: string; nowMs: number; expiresAtMs: number },
@@ -19,7 +23,7 @@ export async function acquireLease(
   const { name, holder, nowMs, expiresAtMs } = claim
   await tx.lease.upsert({ where: { name }, create: { name, holder, token: 0, expiresAtMs: 0 }, update: {} })
   const [taken] = await tx.lease.updateManyAndReturn({
-    where: { name, expiresAtMs: { lte: nowMs } },
+    where: { name, OR: [{ expiresAtMs: { lte: nowMs } }, { expiresAtMs: { gt: expiresAtMs + CLOCK_SET_BACK_MS } }] },
     data: { holder, expiresAtMs, token: { increment: 1 } },
   })
   return taken ? { name, token: taken.token } : null

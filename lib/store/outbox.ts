@@ -48,10 +48,12 @@ export async function enqueue(tx: Db, notices: Addressed[]): Promise<void> {
   await insertRows(tx, 'Notification', rows)
 }
 
+/** A message is also due if it was made or last tried in the future: the clock has been set back since. */
 export async function channelsWithWork(db: Db, nowMs: number): Promise<string[]> {
   const rows = await db.$queryRaw<{ channel: string }[]>`
     SELECT "channel" FROM "Notification" WHERE "deliveryId" IS NULL
-    UNION SELECT "channel" FROM "Delivery" WHERE "nextAttemptAtMs" <= ${nowMs}`
+    UNION SELECT "channel" FROM "Delivery" WHERE "nextAttemptAtMs" >= 0
+      AND ("nextAttemptAtMs" <= ${nowMs} OR COALESCE("lastAttemptAtMs", "createdAtMs") > ${nowMs})`
   return rows.map(({ channel }) => channel)
 }
 
@@ -81,7 +83,13 @@ export async function createDelivery(tx: Db, delivery: Delivery, notificationIds
 }
 
 export async function nextDueDelivery(db: Db, channel: string, nowMs: number): Promise<Delivery | null> {
-  const where = { channel, nextAttemptAtMs: { lte: nowMs } }
+  const ahead = { gt: nowMs }
+  const due = [
+    { nextAttemptAtMs: { lte: nowMs } },
+    { lastAttemptAtMs: ahead },
+    { lastAttemptAtMs: null, createdAtMs: ahead },
+  ]
+  const where = { channel, nextAttemptAtMs: { not: null }, OR: due }
   const row = await db.delivery.findFirst({ where, orderBy: { nextAttemptAtMs: 'asc' }, omit })
   return row && deliveryOf(row)
 }

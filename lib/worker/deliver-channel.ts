@@ -20,7 +20,8 @@ import {
   recordAttempt,
 } from '../store/outbox.ts'
 import { readSettings } from '../store/settings.ts'
-import { type LeasedWorker, pause } from './loop.ts'
+import type { Db } from '../store/store.ts'
+import { type LeasedWorker, pause, repeat } from './loop.ts'
 
 /** Sends a channel's messages one by one, until none is due. New ones go first, so a stuck one blocks only its own. */
 export async function drainChannel(worker: LeasedWorker, name: string): Promise<void> {
@@ -38,8 +39,10 @@ export async function drainChannel(worker: LeasedWorker, name: string): Promise<
 }
 
 async function usableChannel({ store }: LeasedWorker, name: string, nowMs: number): Promise<Channel | null> {
-  const notBeforeMs = (await readChannelHealth(store.db)).get(name)?.notBeforeMs ?? 0
-  return nowMs < notBeforeMs ? null : findDeclared(store, 'channel', name)
+  const { notBeforeMs, failingSinceMs } = (await readChannelHealth(store.db)).get(name) ?? {}
+  // A pause that begins in the future was set before the clock went back.
+  const paused = nowMs >= (failingSinceMs ?? 0) && nowMs < (notBeforeMs ?? 0)
+  return paused ? null : findDeclared(store, 'channel', name)
 }
 
 async function composeNext({ store, lease }: LeasedWorker, channel: Channel, nowMs: number): Promise<Delivery | null> {
@@ -76,7 +79,7 @@ function latestOfEach(notices: Notice[]): Message['notices'] {
 }
 
 async function attempt(worker: LeasedWorker, channel: Channel, delivery: Delivery): Promise<void> {
-  const { store, lease, log, signal } = worker
+  const { store, log, signal } = worker
   const notices = latestOfEach(await readNotices(store.db, delivery.id))
   const { publicUrl } = await readSettings(store.db)
   const outcome = await sendToAll(worker, channel, {
@@ -98,7 +101,8 @@ async function attempt(worker: LeasedWorker, channel: Channel, delivery: Deliver
   const pinned = driverOf(channel).byKey && outcome.result === 'sent' && notices[0].event !== 'resolved'
   const receiver = pinned ? store.vault.seal(JSON.stringify(channel)) : undefined
   if (problem) log.warn({ channel: channel.name, delivery: delivery.id, attempts, state }, problem)
-  await store.write(async (tx) => {
+  // Were this given up, the message would still be due, and go out twice a second for as long as the disk is full.
+  await insist(worker, `record delivery to ${channel.name}`, async (tx) => {
     await recordAttempt(
       tx,
       { ...delivery, state, attempts, lastAttemptAtMs: nowMs, nextAttemptAtMs, detail: outcome.detail },
@@ -107,7 +111,16 @@ async function attempt(worker: LeasedWorker, channel: Channel, delivery: Deliver
     if (outcome.result === 'withheld') return
     const notBeforeMs = retry?.pauseMs === undefined ? null : nextAttemptAtMs
     await recordChannelHealth(tx, channel.name, { problem, notBeforeMs, nowMs })
-  }, lease)
+  })
+}
+
+/** Tries a write at least once, and then until it is stored or the worker stops. */
+async function insist(worker: LeasedWorker, name: string, change: (tx: Db) => Promise<void>): Promise<void> {
+  const stored = new AbortController()
+  const write = (): Promise<void> => worker.store.write(change, worker.lease).then(() => stored.abort())
+  await write().catch(() =>
+    repeat({ ...worker, signal: AbortSignal.any([worker.signal, stored.signal]) }, name, 1000, write),
+  )
 }
 
 /** A pager drops a resolve that comes under another key than its trigger, so one also goes to the earlier settings. */

@@ -38,7 +38,7 @@ export async function whyNoHeartbeat(store: Store, nowMs: number): Promise<strin
   const { pollIntervalMs } = await readSettings(store.db)
   const polls = await readFinishedPolls(store.db)
   const stale = (await listDeclared(store, 'source')).find(
-    ({ name }) => nowMs - (polls.get(name)?.atMs ?? 0) > 2 * pollIntervalMs + SLACK_MS,
+    ({ name }) => Math.abs(nowMs - (polls.get(name)?.atMs ?? 0)) > 2 * pollIntervalMs + SLACK_MS,
   )
   if (stale) return `The source "${stale.name}" is not being polled.`
   const failing = [...(await readChannelHealth(store.db)).values()].find(

@@ -19,6 +19,8 @@ export interface LeasedWorker extends Worker {
 // Long enough to ride out a busy store, short enough for another worker to take over well within 30 s.
 const LEASE_MS = 15_000
 const RENEW_MS = 4000
+// While the database is away, every loop fails several times a second.
+const LOG_AGAIN_MS = 60_000
 const HOLDER = randomUUID()
 
 /** Waits, but returns at once when the signal aborts. */
@@ -28,13 +30,18 @@ export async function pause(ms: number, signal: AbortSignal): Promise<void> {
 
 /** Runs `tick` until the worker stops. Ticks never overlap, and one that throws is logged and tried again. */
 export async function repeat(worker: Worker, name: string, everyMs: number, tick: () => Promise<void>): Promise<void> {
+  let quietUntilMs = 0
   while (!worker.signal.aborted) {
     const startedMs = performance.now()
     try {
       await tick()
+      quietUntilMs = 0
     } catch (error) {
       if (error instanceof LeaseLost) throw error
-      if (!worker.signal.aborted) worker.log.error({ err: error, loop: name }, 'A loop failed and will try again')
+      if (!worker.signal.aborted && startedMs >= quietUntilMs) {
+        worker.log.error({ err: error, loop: name }, 'A loop failed and will try again')
+        quietUntilMs = startedMs + LOG_AGAIN_MS
+      }
     }
     await pause(everyMs - (performance.now() - startedMs), worker.signal)
   }
@@ -47,28 +54,26 @@ export async function withLease(
   work: (leased: LeasedWorker) => Promise<void>,
 ): Promise<boolean> {
   const { store, log } = worker
-  const nowMs = Date.now()
-  const lease = await store.write((tx) =>
-    acquireLease(tx, { name, holder: HOLDER, nowMs, expiresAtMs: nowMs + LEASE_MS }),
-  )
+  const lease = await store.write((tx) => {
+    // Only now: the wait for the write lock may have been longer than a lease.
+    const nowMs = Date.now()
+    return acquireLease(tx, { name, holder: HOLDER, nowMs, expiresAtMs: nowMs + LEASE_MS })
+  })
   if (!lease) return false
 
   const lost = new AbortController()
-  const renewal = setInterval(() => {
-    store
-      .write((tx) => extendLease(tx, lease, Date.now() + LEASE_MS))
-      .catch((error: unknown) => {
-        if (error instanceof LeaseLost) lost.abort(error)
-        else log.warn({ err: error, lease: name }, 'A lease could not be renewed')
-      })
-  }, RENEW_MS)
+  const ended = new AbortController()
+  const renew = (): Promise<void> => store.write((tx) => extendLease(tx, lease, Date.now() + LEASE_MS))
+  void pause(RENEW_MS, ended.signal)
+    .then(() => repeat({ store, log, signal: ended.signal }, `renew ${name}`, RENEW_MS, renew))
+    .catch((error: unknown) => lost.abort(error))
   try {
     await work({ store, log, lease, signal: AbortSignal.any([worker.signal, lost.signal]) })
   } catch (error) {
     if (!(error instanceof LeaseLost)) throw error
     log.warn(error.message)
   } finally {
-    clearInterval(renewal)
+    ended.abort()
     // If this fails, the lease runs out by itself.
     await store.write((tx) => extendLease(tx, lease, 0)).catch(() => {})
   }
