@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import type { DlqAddress } from '../dead-letters/message.ts'
 import type { FlowAddress, Sample } from '../lag/sample.ts'
-import type { DeadLetterAccess } from './dead-letter-access.ts'
+import type { DeadLetterAccess, LogExtent } from './dead-letter-access.ts'
 
 /** All that the rest of Lagwise knows about one kind of broker. */
 export interface BrokerKind<Settings> {
@@ -21,8 +21,11 @@ export interface OpenOptions {
 }
 
 export interface Broker {
-  /** Changes nothing on the broker. Throws a `BrokerError` only when none of the source could be seen. */
-  poll(signal: AbortSignal): Promise<Observation>
+  /**
+   * Changes nothing on the broker. Throws a `BrokerError` only when none of the source could be seen. Those of
+   * `lastDlqs` that a lost right hides are still listed, with no depth.
+   */
+  poll(signal: AbortSignal, lastDlqs?: DlqAddress[]): Promise<Observation>
   /** Tries what watching needs, step by step, and stops at the first step that fails. Never throws. */
   test(signal: AbortSignal): Promise<Check[]>
   deadLetters: DeadLetterAccess
@@ -54,7 +57,7 @@ export interface ObservedDlq {
   /** Why this is taken to be a DLQ. */
   evidence: string
   /** A log keeps what has been re-driven, so what is open is worked out from its offsets. */
-  log?: { id: string; partitions: { id: number; start: bigint; end: bigint }[] }
+  log?: LogExtent
 }
 
 export type ProblemCode =

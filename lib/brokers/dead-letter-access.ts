@@ -24,7 +24,15 @@ export interface GroupPartition {
   partition: number
 }
 
+/** A log's identity, which a topic that is created again does not keep, and the offsets that each partition holds. */
+export interface LogExtent {
+  id: string
+  partitions: { id: number; start: bigint; end: bigint }[]
+}
+
 export interface LogAccess {
+  /** Without the partitions that cannot be read now. */
+  extent(topic: string, signal: AbortSignal): Promise<LogExtent>
   /** Up to `most` committed records of any topic, and about 2 MB of them. It joins no group. */
   read(topic: string, partition: number, from: bigint, most: number, signal: AbortSignal): Promise<LogRead>
   commitOf(group: string, topic: string, partition: number, signal: AbortSignal): Promise<Standing>
@@ -101,7 +109,7 @@ export interface Selected {
 }
 
 export interface Redrive extends Pass {
-  /** The selected letters that have no final outcome yet, a page at a time, in `ref` order. */
+  /** The selected letters that have no final outcome yet, a page at a time. Within a partition, offsets rise. */
   pending(): AsyncIterable<Selected[]>
   /** Pure: the message as it is to be sent, and where. On a queue, `drop` takes out one that has been archived. */
   prepare(

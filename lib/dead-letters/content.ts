@@ -18,8 +18,8 @@ export interface Showing {
 
 export const MAX_UNPACKED_BYTES = 16 * 2 ** 20
 const MAX_INDENTED_DEPTH = 64
-// Read past the cut, so that a secret that straddles it is still known by its shape.
-const LOOKAHEAD_BYTES = 2048
+/** Read past a cut, so that a secret that straddles it is still known. */
+export const LOOKAHEAD_BYTES = 4096
 
 type Unpack = (bytes: Buffer, options: { maxOutputLength: number }) => Buffer
 

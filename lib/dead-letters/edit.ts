@@ -2,6 +2,7 @@ import { show } from './content.ts'
 import { CONVENTIONS } from './conventions/index.ts'
 import { MASK } from './mask.ts'
 import type { Message } from './message.ts'
+import { judgeBody } from './suspects.ts'
 
 /** A person's changes to one dead letter. A header that is null is removed. */
 export interface Edit {
@@ -29,7 +30,7 @@ export function editProblem(original: Message, { body, headers = {} }: Edit): st
   const after = show(Buffer.from(body), seeing)
   if (after.truncated) return `The new body is over ${MOST_EDITED_BYTES / 1024} KB.`
   // Broken JSON is the usual thing to mend, so a body that only looked like JSON has to end up as JSON too.
-  const wasJson = before.format === 'json' || before.note !== null
+  const wasJson = before.format === 'json' || 'problem' in judgeBody(original.body, false)
   return wasJson && after.format !== 'json' ? `The new body has to be JSON. ${after.note ?? ''}`.trim() : null
 }
 

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { compressionOf } from './content.ts'
 import { property } from './envelope.ts'
 import { indexHeaders } from './headers.ts'
-import { MASK, type Masker, NO_MASK } from './mask.ts'
+import { type Masker, NO_MASK, WITHHELD } from './mask.ts'
 import type { Header, Message } from './message.ts'
 import { readable, unpackedBody, veilFor } from './shown.ts'
 
@@ -24,6 +24,7 @@ export function exportMessage(message: Message, decoded: Message, masker: Masker
     return exported(bytes)
   }
   const part = (wire: Buffer | null, read: Buffer | null): Exported => {
+    if (read === WITHHELD) return hidden(read)
     const encoding = read && isUtf8(read) ? 'utf8' : 'latin1'
     const plain = read?.toString(encoding) ?? ''
     const safe = veil.text(plain)
@@ -32,7 +33,7 @@ export function exportMessage(message: Message, decoded: Message, masker: Masker
   const entry = (header: Header): Record<string, unknown> => ({
     name: exported(header.name),
     type: header.type,
-    value: masker.hides(header.name.toString()) ? hidden(Buffer.from(MASK)) : part(header.value, readable(header)),
+    value: masker.hides(header.name.toString()) ? hidden(WITHHELD) : part(header.value, readable(header)),
   })
   const unpacked = unpackedBody(decoded, index).bytes
   // What cannot be opened cannot be checked for secrets.
@@ -40,7 +41,7 @@ export function exportMessage(message: Message, decoded: Message, masker: Masker
     masker !== NO_MASK && unpacked === body && compressionOf(body, property(message, index, 'content-encoding'))
   const parts = {
     key: part(key, decoded.key),
-    body: sealed ? hidden(Buffer.from(MASK)) : part(body, unpacked),
+    body: part(body, sealed ? WITHHELD : unpacked),
     headers: headers.map(entry),
     timestampMs,
     ...(amqp && {

@@ -3,11 +3,11 @@ import { compressionOf } from './content.ts'
 import { property, publishedId } from './envelope.ts'
 import { type Explained, explain, type Reader } from './failure.ts'
 import { asCount, lastText, plainValue } from './headers.ts'
-import { type Masker, maskValues } from './mask.ts'
+import type { Masker } from './mask.ts'
 import type { Message } from './message.ts'
 import { notedRoute, type Route, staleHeaders } from './plan.ts'
 import { framed } from './schemas.ts'
-import { secretsIn } from './shown.ts'
+import { veilFor } from './shown.ts'
 import { thrownIn, topFrame } from './stack.ts'
 import { STAMPS } from './stamps.ts'
 
@@ -42,12 +42,17 @@ export interface Examined {
 
 const NO_ERROR = 'No error was recorded'
 const NAME_CHARS = 300
+// Far more than a cause keeps, so that a long secret is still whole when it is looked for.
+const MASKED_CHARS = 20_000
 /** Past this many causes, errors are told apart by exception and frame only; past twice as many, not at all. */
 export const DISTINCT_CAUSES = 500
 const REMEMBERED_ERRORS = 10_000
 
-/** Gives a function that examines one DLQ's dead letters. `causeIds` are the causes that it has so far. */
-export function createExaminer(reader: Reader, masker: Masker, causeIds: string[]): (message: Message) => Examined {
+/** `decoded` is the message as its schema reads it, which is where its secrets are looked for. */
+export type Examine = (message: Message, decoded?: Message) => Examined
+
+/** For one DLQ's dead letters. `causeIds` are the causes that it has so far. */
+export function createExaminer(reader: Reader, masker: Masker, causeIds: string[]): Examine {
   const known = new Set(causeIds)
   const remembered = new Map<string, { id: string; cause: CauseText }>()
 
@@ -61,12 +66,11 @@ export function createExaminer(reader: Reader, masker: Masker, causeIds: string[
     const seen = remembered.get(key)
     if (seen) return seen
     // Searching the whole message for secrets is slow, and only text that is new can hold a new one.
-    const secrets = secretsIn(message, failure.headers, masker)
-    const hide = (text: string): string => maskValues(masker.mask(text), secrets)
+    const hide = veilFor(message, failure.headers, masker).text
     const named = { exception: exception && hide(exception), rootException, topFrame: frame ? hide(frame) : null }
     const cause =
       [
-        { ...named, message: generalise(hide(error)) },
+        { ...named, message: generalise(hide(failure.error?.slice(0, MASKED_CHARS) ?? error)) },
         { ...named, message: 'Various messages' },
       ].find((text, level) => known.has(causeId(text)) || known.size < DISTINCT_CAUSES * (level + 1)) ?? OTHER
     const found = { id: causeId(cause), cause }
@@ -76,10 +80,10 @@ export function createExaminer(reader: Reader, masker: Masker, causeIds: string[
     return found
   }
 
-  return (message) => {
+  return (message, decoded = message) => {
     const failure = explain(message, reader)
     const { headers, conventions } = failure
-    const { id, cause } = causeOf(message, failure)
+    const { id, cause } = causeOf(decoded, failure)
     return {
       facts: {
         causeId: id,

@@ -9,7 +9,7 @@ import {
   plainValue,
   plausibleMs,
 } from './headers.ts'
-import type { Message } from './message.ts'
+import type { Header, Message } from './message.ts'
 import { thrownIn } from './stack.ts'
 
 export interface Explained extends Failure {
@@ -37,6 +37,7 @@ export function explain(message: Message, { dlq, conventions: known }: Reader): 
       (convention.broker ?? broker) === broker &&
       (convention.marks.some((mark) => headers.has(mark)) || convention.recognises?.(message)),
   )
+  if (!message.amqp && conventions.length > 1) sortByRecency(conventions, message, headers)
   const failures = conventions.map((convention) => readAs(convention, message, headers, dlq))
   // An origin is taken whole from one convention: parts of two could name a place that the message never was.
   const origin = failures.find(({ topic, queue, exchange }) => topic || queue || exchange)
@@ -67,6 +68,17 @@ export function explain(message: Message, { dlq, conventions: known }: Reader): 
   }
   explained.failedAtMs ??= plausibleMs(message.timestampMs)
   return explained
+}
+
+/**
+ * A record may carry the headers of an earlier failure elsewhere, as when a connector fails on one from a DLT. Kafka
+ * keeps headers in order and frameworks append theirs, so the last is the newest. A team's own names always lead.
+ */
+function sortByRecency(conventions: Convention[], message: Message, headers: HeaderIndex): void {
+  const placeOf = (mark: string): number => message.headers.indexOf(headers.get(mark)?.at(-1) as Header)
+  const recency = ({ marks, own, newestFirst }: Convention): number =>
+    own ? message.headers.length : newestFirst ? -1 : Math.max(...marks.map(placeOf))
+  conventions.sort((a, b) => recency(b) - recency(a))
 }
 
 function readAs(convention: Convention, message: Message, headers: HeaderIndex, dlq: string): Failure {

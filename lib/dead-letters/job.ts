@@ -36,14 +36,16 @@ export interface Order extends Pace {
   allowRotation: boolean
   /** Where everything goes, in place of its origin. */
   target: string | null
+  /** Set when `target` has lost recorded partitions. Its keys then hash differently, so none is kept. */
+  byKey?: true
   /** The queue that each exchange and routing key led to when it was previewed, by `routeKey`. */
   routes: Record<string, string>
   /** The topics or queues that it sends to. */
   targets: string[]
   /** How many will have succeeded when the canary is out. Null when there is none to wait for. */
   watchAt: number | null
-  /** How many had come back when it last stopped for that. Resuming accepts those. */
-  returnsAccepted: number
+  /** How many had come back when it was last resumed after stopping for that. Null from the stop until then. */
+  returnsAccepted: number | null
   /** The changes to its one dead letter. */
   edit?: Edit
   /** Why these are discarded. */
@@ -59,13 +61,16 @@ export function routeKey({ exchange, routingKey }: { exchange: string; routingKe
 }
 
 /** Null when nothing says where it came from. That is never guessed. */
-export function targetOf(origin: Origin | null, order: Pick<Order, 'address' | 'target' | 'routes'>): Target | null {
+export function targetOf(
+  origin: Origin | null,
+  order: Pick<Order, 'address' | 'target' | 'routes' | 'byKey'>,
+): Target | null {
   const { address, target, routes } = order
   if ('topic' in address) {
     const from = origin && 'topic' in origin ? origin : null
     const topic = target ?? from?.topic
     // Clients hash keys differently, so the recorded partition is kept wherever it applies.
-    return topic ? { topic, partition: topic === from?.topic ? from.partition : null } : null
+    return topic ? { topic, partition: topic === from?.topic && !order.byKey ? from.partition : null } : null
   }
   const recorded = origin && ('queue' in origin ? origin.queue : 'exchange' in origin ? routes[routeKey(origin)] : null)
   const queue = target ?? recorded

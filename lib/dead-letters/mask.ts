@@ -1,4 +1,6 @@
 export const MASK = '******'
+/** Stands for a whole key or body that could not be checked for secrets. Known by its identity. */
+export const WITHHELD: Buffer = Buffer.from(MASK)
 
 /** Hides secrets in text of any shape: JSON, whole or cut short or inside a string, XML, a query string, a log line. */
 export interface Masker {
@@ -25,22 +27,23 @@ const SHAPES = new RegExp(
   ].join('|'),
   'g',
 )
+/** What follows a name whose value comes next, also in `{"name": "password", "value": …}`. Captures its quote. */
+const ASSIGNED = String.raw`(?:\\{0,7}",\s{0,40}\\{0,7}"value)?(\\{0,7}["']|)\s{0,40}(?:=>|[:=])\s{0,200}`
+/** What follows the name of an XML element that has content. Captures the whole tag name. */
+const OPENS_ELEMENT = String.raw`(?<=<([\w:.-]{1,100}))(?:\s[^<>]{0,200})?(?<!/)>`
+const ELEMENT_TEXT = /<!\[CDATA\[[^\]]*|[^<\s][^<]*/y
 const BARE_VALUE = /(?:(?:Bearer|Basic) )?[^\s"'\\,;&<)}\]]*/y
-// Shorter values turn up by chance in text that has nothing to do with them.
-const LEAST_TELLING_CHARS = 4
-// Shorter values count only as whole words, so that a PIN takes no digits out of an order id.
-const UNMISTAKABLE_CHARS = 8
 
 /** `fields` are further names to hide. `*` stands for any letters, and of a dotted path only the last name counts. */
 export function createMasker(fields: string[] = []): Masker {
   const given = fields.map((field) => {
     const parts = (field.split('.').at(-1) ?? '').split('*')
-    return `(?<![\\p{L}\\d_])${parts.map((part) => RegExp.escape(part)).join('[\\w-]{0,64}')}`
+    return `(?<![\\p{L}\\d_])${parts.map(spelt).join('[\\w-]{0,64}')}`
   })
   const name = `(?:${[SECRET_ENDING, ...given].join('|')})`
   const flags = given.length > 0 ? 'iu' : 'i'
   const whole = new RegExp(`${name}$`, flags)
-  const labelled = new RegExp(`${name}(?:(\\\\{0,7}["']|)\\s{0,40}(?:=>|[:=])\\s{0,200}|>(?=[^<\\s]))`, `g${flags}`)
+  const labelled = new RegExp(`${name}(?:${ASSIGNED}|${OPENS_ELEMENT})`, `g${flags}`)
   return {
     hides: (candidate) => whole.test(candidate),
     mask: (text, found) =>
@@ -51,30 +54,24 @@ export function createMasker(fields: string[] = []): Masker {
   }
 }
 
-/** Hides each of `secrets` wherever it stands, as in an error that quotes the field that it choked on. */
-export function maskValues(text: string, secrets: Set<string>): string {
-  let masked = text
-  for (const secret of [...secrets].slice(0, 100)) {
-    if (secret.length < LEAST_TELLING_CHARS || /^(?:null|true|false)$/.test(secret)) continue
-    const alone =
-      secret.length < UNMISTAKABLE_CHARS && new RegExp(`(?<![a-z\\d])${RegExp.escape(secret)}(?![a-z\\d])`, 'gi')
-    masked = masked.replaceAll(alone || secret, MASK)
-  }
-  return masked
+/** A pattern for `text`, also as the many JSON writers spell it that escape all but ASCII. */
+function spelt(text: string): string {
+  const escaped = (char: string): string => String.raw`\\{1,8}u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
+  return [...text].map((char) => (char <= '~' ? RegExp.escape(char) : `(?:${char}|${escaped(char)})`)).join('')
 }
 
 function maskLabelled(text: string, labelled: RegExp, found?: Set<string>): string {
+  const elementAt = elementFinder(text)
   let masked = ''
   let copied = 0
   labelled.lastIndex = 0
   for (let label = labelled.exec(text); label; label = labelled.exec(text)) {
-    const [, nameQuote] = label
-    const { from, to, quoted } =
-      nameQuote === undefined ? elementAt(text, labelled.lastIndex) : valueAt(text, labelled.lastIndex)
+    const [, nameQuote = '', tag] = label
+    const { from, to, quoted } = tag ? elementAt(labelled.lastIndex, tag) : valueAt(text, labelled.lastIndex)
     if (to === from) continue
     found?.add(text.slice(from, to))
     // A number or an object becomes a string, so that JSON stays JSON.
-    masked += text.slice(copied, from) + (quoted ? MASK : `${nameQuote ?? ''}${MASK}${nameQuote ?? ''}`)
+    masked += text.slice(copied, from) + (quoted ? MASK : `${nameQuote}${MASK}${nameQuote}`)
     copied = to
     labelled.lastIndex = to
   }
@@ -87,9 +84,16 @@ interface Span {
   quoted: boolean
 }
 
-function elementAt(text: string, from: number): Span {
-  const to = text.indexOf('<', from)
-  return { from, to: to < 0 ? text.length : to, quoted: true }
+/** Finds an XML element's content. One that is never closed was cut short, or is a type such as `List<Token>`. */
+function elementFinder(text: string): (from: number, tag: string) => Span {
+  // Looking to the end again for each would take quadratic time.
+  let closes = true
+  return (from, tag) => {
+    const end = closes ? text.indexOf(`</${tag}`, from) : -1
+    closes = end >= 0
+    ELEMENT_TEXT.lastIndex = from
+    return { from, to: closes ? end : from + (ELEMENT_TEXT.exec(text)?.[0].length ?? 0), quoted: true }
+  }
 }
 
 function valueAt(text: string, at: number): Span {

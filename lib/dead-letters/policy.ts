@@ -52,5 +52,11 @@ export function policyFor(address: DlqAddress, settings: DeadLetterSettings = {}
 function ownConvention(headers: NonNullable<DeadLetterSettings['headers']>): Convention {
   const { failedAt, ...fields } = headers
   const names = Object.values(headers)
-  return { name: 'Your own headers', marks: names, fields: { ...fields, failedAtMs: failedAt }, stale: names }
+  return {
+    name: 'Your own headers',
+    own: true,
+    marks: names,
+    fields: { ...fields, failedAtMs: failedAt },
+    stale: names,
+  }
 }

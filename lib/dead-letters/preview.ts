@@ -100,7 +100,14 @@ export function previewRedrive(tally: Tally, order: Order, given: Circumstances)
     // A sole group on a topic is the one that failed, whether or not the dead letters name it.
     const sole = failedBy.size === 0 && target.groups.length === 1
     const otherGroups = sole ? [] : target.groups.filter((group) => failedBy.get(group) !== count)
-    warnings.push(...targetWarnings(name, count, lastPartition, target, otherGroups))
+    warnings.push(...targetWarnings(name, count, target, otherGroups))
+    if (lacksPartition(tally, name, target)) {
+      const fate = order.byKey
+        ? 'All are placed by their keys instead.'
+        : 'To place them by their keys, name it as the target.'
+      const message = `${name} no longer has partition ${lastPartition}, where some of these were. ${fate}`
+      warnings.push({ code: 'no-partition', message })
+    }
     if (name === nameOf(order.address)) warnings.push({ code: 'own-target', message: `${name} is this DLQ itself.` })
     return { name, count, exists: target.exists, consumers: target.consumers, otherGroups }
   })
@@ -139,19 +146,17 @@ export function previewRedrive(tally: Tally, order: Order, given: Circumstances)
   }
 }
 
-function targetWarnings(
-  name: string,
-  count: number,
-  lastPartition: number,
-  target: SeenTarget,
-  otherGroups: string[],
-): Warning[] {
+export function lacksPartition({ targets }: Tally, name: string, { partitions }: SeenTarget): boolean {
+  return partitions !== null && (targets.get(name)?.lastPartition ?? 0) >= partitions
+}
+
+function targetWarnings(name: string, count: number, target: SeenTarget, otherGroups: string[]): Warning[] {
   if (!target.exists) {
     return [
       { code: 'no-target', message: `${name} does not exist, so ${counted(count)} will fail and stay in the DLQ.` },
     ]
   }
-  const { partitions, compacted, consumers, room } = target
+  const { compacted, consumers, room } = target
   const checks: [boolean, string, string][] = [
     [
       otherGroups.length > 0,
@@ -168,11 +173,6 @@ function targetWarnings(
       room !== null && room < count,
       'no-room',
       `${name} has room for about ${room} more. What does not fit stays in the DLQ.`,
-    ],
-    [
-      partitions !== null && lastPartition >= partitions,
-      'no-partition',
-      `${name} no longer has partition ${lastPartition}, where some of these were.`,
     ],
   ]
   return checks.filter(([applies]) => applies).map(([, code, message]) => ({ code, message }))

@@ -1,8 +1,10 @@
 import type { FieldValue } from './amqp-table.ts'
 import { type Content, show, unpack } from './content.ts'
 import { property } from './envelope.ts'
+import { nameText } from './header-name.ts'
 import { asInteger, type HeaderIndex, plainValue } from './headers.ts'
-import { MASK, type Masker, maskValues } from './mask.ts'
+import { MASK, type Masker } from './mask.ts'
+import { maskingAlso } from './mask-values.ts'
 import type { Header, Message } from './message.ts'
 
 /** A header or property, as a person is shown it. */
@@ -64,11 +66,15 @@ function asJson(value: FieldValue): string {
 }
 
 /** The values that `masker` hides anywhere in this message. */
-export function secretsIn(message: Message, headers: HeaderIndex, masker: Masker): Set<string> {
+function secretsIn(message: Message, headers: HeaderIndex, masker: Masker): Set<string> {
   const secrets = new Set<string>()
-  masker.mask(unpackedBody(message, headers).bytes?.toString('utf8', 0, SECRET_SEARCH_BYTES) ?? '', secrets)
-  for (const [name, values] of headers) {
-    if (masker.hides(name)) for (const header of values) secrets.add(readable(header)?.toString() ?? '')
+  const search = (bytes: Buffer | null): string =>
+    masker.mask(bytes?.toString('utf8', 0, SECRET_SEARCH_BYTES) ?? '', secrets)
+  search(unpackedBody(message, headers).bytes)
+  search(message.key)
+  for (const header of [...message.headers, ...(message.amqp?.properties ?? [])]) {
+    if (masker.hides(nameText(header.name))) secrets.add(readable(header)?.toString() ?? '')
+    else search(readable(header))
   }
   return secrets
 }
@@ -81,10 +87,10 @@ export interface Veil {
 }
 
 export function veilFor(message: Message, headers: HeaderIndex, masker: Masker): Veil {
-  const secrets = secretsIn(message, headers, masker)
+  const mask = maskingAlso(masker, secretsIn(message, headers, masker))
   let used = false
   const text = (plain: string): string => {
-    const masked = maskValues(masker.mask(plain), secrets)
+    const masked = mask(plain)
     used ||= masked !== plain
     return masked
   }

@@ -9,3 +9,6 @@ export const STAMPS = {
   queue: 'x-lagwise-redriven-to',
   exchange: 'x-lagwise-original-exchange',
 } as const
+
+/** On RabbitMQ, each queue that Lagwise sends to is reached through an exchange named with this. */
+export const OWN_EXCHANGE_PREFIX = 'lagwise.to.'

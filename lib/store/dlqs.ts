@@ -112,7 +112,7 @@ export async function openCounter(
   return async (dlq, seenAtMs) => {
     const copy = copies.get(dlq.id)
     if (dlq.depth === null) return { open: null, exact: false }
-    if (!dlq.log) return { open: queueDepth(dlq.depth, copy, seenAtMs), exact: true }
+    if (!dlq.log) return queueCount(dlq, copy, seenAtMs)
     const unread = unreadOf(dlq, copy)
     let open = copy?.logId === dlq.log.id ? copy.open : 0
     for (const { id, from, to } of unread) {
@@ -128,10 +128,11 @@ export async function openCounter(
   }
 }
 
-function queueDepth(polled: number, copy: DlqCopy | undefined, seenAtMs: number): number {
-  if (!copy || copy.depth === null || copy.depthAtMs === null) return polled
-  if (seenAtMs <= copy.depthAtMs) return copy.depth
-  return seenAtMs < copy.depthAtMs + STATISTICS_LAG_MS ? Math.min(polled, copy.depth) : polled
+/** A job's own count outranks statistics that may be older. So may a new queue's 0 be, from before it was filled. */
+function queueCount({ depth, foundAtMs = 0 }: DlqEntry, copy: DlqCopy | undefined, seenAtMs: number): OpenCount {
+  const mayPredate = (atMs: number): boolean => seenAtMs < atMs + STATISTICS_LAG_MS
+  if (copy?.depthAtMs && copy.depth !== null && mayPredate(copy.depthAtMs)) return { open: copy.depth, exact: true }
+  return depth === 0 && mayPredate(foundAtMs) ? { open: null, exact: false } : { open: depth, exact: true }
 }
 
 export interface DlqFacts {

@@ -43,6 +43,7 @@ export interface DlqEntry extends Pick<ObservedDlq, 'depth' | 'evidence'> {
   /** A running total of the dead letters seen to arrive, and their recent rate. */
   arrived: number
   arrivalsPerSecond: number | null
+  foundAtMs?: number
   log?: { id: string; partitions: { id: number; start: string; end: string }[] }
 }
 

@@ -2,18 +2,14 @@ import { isPending } from '../dead-letters/job.ts'
 import type { Target } from '../dead-letters/message.ts'
 import { UserError } from '../errors.ts'
 import { walkArchive } from '../store/dead-letters-archive.ts'
-import { type Job, readJobControl } from '../store/jobs.ts'
+import type { Job } from '../store/jobs.ts'
 import { PAGE_SIZE, positionsOf, recordOutcomes, walkPages } from '../store/jobs-pages.ts'
 import type { Ending } from './jobs.ts'
 import { createGuard } from './jobs-guard.ts'
-import type { Site } from './jobs-site.ts'
+import { isAskedToStop, type Site } from './jobs-site.ts'
 import { verdict } from './redrive.ts'
 import { selectionFor } from './redrive-selection.ts'
 import { BATCH } from './scan.ts'
-
-export async function isAskedToStop({ store, signal }: Site, { id }: Job): Promise<boolean> {
-  return signal.aborted || (await readJobControl(store.db, id)).stopping !== null
-}
 
 /** The selection archives each page before it hands it over, so nothing leaves a DLQ that cannot be restored. */
 export async function runDiscard(site: Site, job: Job): Promise<Ending> {
@@ -47,6 +43,9 @@ export async function runDiscard(site: Site, job: Job): Promise<Ending> {
 export async function runRestore(site: Site, job: Job): Promise<Ending> {
   const { store, access, address, signal } = site
   if (!access.send) throw new UserError('conflict', 'This kind of source cannot take messages back.')
+  const log = 'topic' in address ? await access.describeTarget({ ...address, partition: null }, signal) : null
+  // The topic may since have been created again, with fewer.
+  const partitions = (log?.exists && log.partitions) || Number.POSITIVE_INFINITY
   for await (const { number, results, letters } of walkPages(store.db, job.id, 0, ['pending'])) {
     const positions = positionsOf(letters)
     for await (const { places, messages } of walkArchive(store.db, job.order.restores ?? '', number)) {
@@ -56,8 +55,8 @@ export async function runRestore(site: Site, job: Job): Promise<Ending> {
         .filter(({ place }) => isPending(results[place % PAGE_SIZE]))
       if (due.length === 0) continue
       const sendings = due.map(({ message, place }) => {
-        const partition = positions[place % PAGE_SIZE]?.partition ?? null
-        const target: Target = 'topic' in address ? { ...address, partition } : address
+        const partition = positions[place % PAGE_SIZE]?.partition ?? 0
+        const target: Target = 'topic' in address ? { ...address, partition: partition % partitions } : address
         // With its old timestamp, retention might delete a record again at once.
         return { target, message: message.amqp ? message : { ...message, timestampMs: null } }
       })

@@ -1,9 +1,11 @@
 import type { DeadLetterAccess } from '../brokers/dead-letter-access.ts'
 import { withBroker } from '../brokers/open.ts'
+import { createDecoder, type Decode } from '../brokers/schema-registry.ts'
 import type { DlqAddress } from '../dead-letters/message.ts'
 import { type DlqPolicy, policyFor } from '../dead-letters/policy.ts'
 import { UserError } from '../errors.ts'
 import { findDeclared } from '../store/declarations.ts'
+import { type Job, readJobControl } from '../store/jobs.ts'
 import type { Snapshots } from '../store/snapshots.ts'
 import type { Db } from '../store/store.ts'
 import { honourReadOnly } from './jobs-read-only.ts'
@@ -21,6 +23,7 @@ export interface Site extends DlqWorker {
   source: string
   address: DlqAddress
   policy: DlqPolicy
+  decode: Decode
   readOnly: boolean
   access: DeadLetterAccess
 }
@@ -33,8 +36,19 @@ export async function withSite<Result>(
   const source = await findDeclared(worker.store, 'source', name)
   if (!source) throw new UserError('not-found', `The source ${name} has been removed.`)
   const policy = policyFor(address, source.deadLetters)
-  const site = { ...worker, source: name, address, policy, readOnly: source.readOnly ?? false }
+  const site = {
+    ...worker,
+    source: name,
+    address,
+    policy,
+    decode: createDecoder(source.deadLetters),
+    readOnly: source.readOnly ?? false,
+  }
   return withBroker(source, ({ deadLetters }) =>
     use({ ...site, access: honourReadOnly(deadLetters, worker.store, name) }),
   )
+}
+
+export async function isAskedToStop({ store, signal }: Site, { id }: Job): Promise<boolean> {
+  return signal.aborted || (await readJobControl(store.db, id)).stopping !== null
 }

@@ -9,8 +9,7 @@ import { insertArchived } from '../store/dead-letters-archive.ts'
 import { type Job, updateJob } from '../store/jobs.ts'
 import { positionsOf, type Recorded, recordOutcomes, walkPages } from '../store/jobs-pages.ts'
 import type { Ending } from './jobs.ts'
-import { isAskedToStop } from './jobs-discard.ts'
-import type { Site } from './jobs-site.ts'
+import { isAskedToStop, type Site } from './jobs-site.ts'
 import { pause } from './loop.ts'
 
 // A consumer that keeps crashing leaves its group empty only for moments.

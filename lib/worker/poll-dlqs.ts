@@ -1,4 +1,5 @@
 import type { ObservedDlq } from '../brokers/broker.ts'
+import type { LogExtent } from '../brokers/dead-letter-access.ts'
 import { dlqId, flowId } from '../ids.ts'
 import type { DlqEntry } from '../store/snapshot.ts'
 
@@ -15,6 +16,7 @@ export function tallyDlq(
   source: string,
   observed: ObservedDlq,
   last: { entry: DlqEntry | undefined; secondsAgo: number; disturbed: boolean },
+  nowMs: number,
 ): TalliedDlq {
   const { address, depth, evidence, feeds, log } = observed
   const fresh = last.entry ? arrivedSince(last.entry, observed, last.disturbed) : null
@@ -28,12 +30,14 @@ export function tallyDlq(
       flowIds: feeds.map((feed) => flowId(source, feed)),
       arrived: (last.entry?.arrived ?? 0) + (fresh ?? 0),
       arrivalsPerSecond: smoothedRate(last.entry?.arrivalsPerSecond ?? null, fresh, last.secondsAgo),
-      log: log && {
-        id: log.id,
-        partitions: log.partitions.map(({ id, start, end }) => ({ id, start: String(start), end: String(end) })),
-      },
+      log: log && storedLog(log),
+      foundAtMs: last.entry ? last.entry.foundAtMs : nowMs,
     },
   }
+}
+
+export function storedLog({ id, partitions }: LogExtent): NonNullable<DlqEntry['log']> {
+  return { id, partitions: partitions.map(({ id, start, end }) => ({ id, start: String(start), end: String(end) })) }
 }
 
 function arrivedSince(last: DlqEntry, now: ObservedDlq, disturbed: boolean): number | null {

@@ -110,9 +110,10 @@ export class SourcePoller {
 
   async #observe(): Promise<Observation | Problem> {
     const { signal, log } = this.#worker
+    const lastDlqs = this.#head?.dlqs.map(({ address }) => address)
     const deadline = AbortSignal.timeout(POLL_DEADLINE_MS)
     try {
-      return await this.#broker.poll(AbortSignal.any([signal, deadline]))
+      return await this.#broker.poll(AbortSignal.any([signal, deadline]), lastDlqs)
     } catch (error) {
       if (error instanceof BrokerError) return error.problem
       if (deadline.aborted) {
@@ -136,7 +137,7 @@ export class SourcePoller {
     const secondsAgo = (atMs - (last?.lastSeenAtMs ?? atMs)) / 1000
     const dlqs = seen.dlqs.map((dlq) => {
       const id = dlqId(source, dlq.address)
-      return tallyDlq(source, dlq, { entry: lastDlqs.get(id), secondsAgo, disturbed: disturbed.has(id) })
+      return tallyDlq(source, dlq, { entry: lastDlqs.get(id), secondsAgo, disturbed: disturbed.has(id) }, atMs)
     })
     const flows = this.#flows.advance({
       atMs,

@@ -1,10 +1,10 @@
 import { returnsToStop } from '../dead-letters/pace.ts'
 import { readCopy } from '../store/dlqs.ts'
-import { type Job, readJob, readJobControl } from '../store/jobs.ts'
+import { type Job, readJob, updateJob } from '../store/jobs.ts'
 import type { Guard } from './jobs-guard.ts'
-import type { Site } from './jobs-site.ts'
+import { isAskedToStop, type Site } from './jobs-site.ts'
 import type { Pacer } from './redrive-pacer.ts'
-import { readIntoCopy } from './scan.ts'
+import { type ReadEnd, readIntoCopy } from './scan.ts'
 
 /**
  * Notices re-driven messages that come back. The DLQ's depth, net of what we took, only raises the suspicion, since
@@ -12,7 +12,7 @@ import { readIntoCopy } from './scan.ts'
  */
 export interface Lookout {
   /** Cheap enough to ask before each batch. */
-  suspects(): Promise<boolean>
+  suspects(inCanary: boolean): Promise<boolean>
   /** Between passes. Gives why the job should stop, or null. After a canary, a single return is enough. */
   check(afterCanary: boolean): Promise<string | null>
 }
@@ -30,6 +30,27 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
     depth: Math.max(await depth(), (queue && (await readCopy(store.db, site.dlqId))?.open) || 0),
     sent: pacer.sentBy(Date.now()),
   })
+  const cameBack = async (): Promise<number> => (await readJob(store.db, job.id))?.cameBack ?? 0
+
+  async function read(): Promise<ReadEnd> {
+    const end = await readIntoCopy(site, {
+      jobId: job.id,
+      allowRotation: job.order.allowRotation,
+      async goOn() {
+        await guard.beforeTaking()
+        return !(await isAskedToStop(site, job))
+      },
+      progressed: guard.progressed,
+    })
+    await guard.settled()
+    return end
+  }
+
+  // Messages go on coming back after a job has stopped. Whoever resumes it accepts those too.
+  if (job.order.returnsAccepted === null && !(await read()).stopped) {
+    job.order.returnsAccepted = await cameBack()
+    await site.write((tx) => updateJob(tx, job.id, { order: job.order }))
+  }
   let base = await baseline()
   let lookedAtMs = Date.now()
   // Reading a queue is costly, so each false alarm doubles what it takes to raise the next.
@@ -41,27 +62,20 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
     (await depth()) - base.depth + (queue ? Math.max(0, pacer.sentBy(Date.now() - lagMs) - base.sent) : 0)
 
   return {
-    async suspects() {
+    async suspects(inCanary) {
       if (Date.now() - lookedAtMs < LOOK_EVERY_MS) return false
       lookedAtMs = Date.now()
       const arrived = await arrivals(ACK_LAG_MS)
-      return queue ? arrived >= returnsToStop(pacer.sentBy(lookedAtMs)) * 2 ** falseAlarms : arrived !== 0
+      const enough = inCanary ? 1 : returnsToStop(pacer.sentBy(lookedAtMs))
+      return queue ? arrived >= enough * 2 ** falseAlarms : arrived !== 0
     },
     async check(afterCanary) {
       const arrived = await arrivals(0)
-      if (queue && arrived <= 0 && !resumedInCanary) return null
-      const { stopped, missedTail } = await readIntoCopy(site, {
-        jobId: job.id,
-        allowRotation: job.order.allowRotation,
-        async goOn() {
-          await guard.beforeTaking()
-          return !(await readJobControl(store.db, job.id)).stopping
-        },
-        progressed: guard.progressed,
-      })
-      await guard.settled()
+      const mayBeInBaseline = resumedInCanary || (afterCanary && falseAlarms > 0)
+      if (queue && arrived <= 0 && !mayBeInBaseline) return null
+      const { stopped, missedTail } = await read()
       if (stopped) return null
-      const stamped = ((await readJob(store.db, job.id))?.cameBack ?? 0) - job.order.returnsAccepted
+      const stamped = (await cameBack()) - (job.order.returnsAccepted ?? 0)
       const sent = job.succeeded + pacer.sentBy(Date.now())
       const enough = afterCanary ? 1 : returnsToStop(sent)
       const advice = 'Fix the cause and resume, or cancel.'

@@ -2,11 +2,11 @@ import { RESULT } from '../dead-letters/job.ts'
 import { counted } from '../dead-letters/preview.ts'
 import { valueOrNull } from '../lag/figure.ts'
 import { updateCopy } from '../store/dlqs.ts'
-import { type Job, readJob, readJobControl, readUnsettledJobs, updateJob } from '../store/jobs.ts'
+import { type Job, readJob, readUnsettledJobs, updateJob } from '../store/jobs.ts'
 import { walkPages } from '../store/jobs-pages.ts'
 import type { Ending } from './jobs.ts'
 import { createGuard } from './jobs-guard.ts'
-import type { Site } from './jobs-site.ts'
+import { isAskedToStop, type Site } from './jobs-site.ts'
 import { pause } from './loop.ts'
 import { createPacer, type Pacer } from './redrive-pacer.ts'
 import { createLookout } from './redrive-returns.ts'
@@ -21,7 +21,7 @@ const LONGEST_QUEUE_FOR_CANARY_SECONDS = 300
 const SLOWED_FOR_MS = 3000
 
 export async function runRedrive(site: Site, job: Job): Promise<Ending> {
-  const { store, signal } = site
+  const { signal } = site
   const { id, order } = job
   const guard = createGuard(site, job)
   const pacer = createPacer(site, job)
@@ -30,7 +30,7 @@ export async function runRedrive(site: Site, job: Job): Promise<Ending> {
   let { succeeded, reason: said } = job
   let slowedUntilMs = 0
 
-  const asked = async (): Promise<boolean> => signal.aborted || (await readJobControl(store.db, id)).stopping !== null
+  const asked = (): Promise<boolean> => isAskedToStop(site, job)
   async function say(reason: string | null): Promise<void> {
     if (reason !== said) await site.write((tx) => updateJob(tx, id, { reason }))
     said = reason
@@ -40,7 +40,7 @@ export async function runRedrive(site: Site, job: Job): Promise<Ending> {
     for (;;) {
       if (await asked()) return 'asked'
       if (watchAt !== null && succeeded >= watchAt) return 'canary'
-      if (await lookout?.suspects()) return 'suspicion'
+      if (await lookout?.suspects(false)) return 'suspicion'
       const { count, waitMs, slowedBy } = await pacer.grant()
       if (slowedBy) slowedUntilMs = Date.now() + SLOWED_FOR_MS
       if (slowedBy) await say(`Going slowly, to keep ${slowedBy} inside its SLA.`)
@@ -77,19 +77,25 @@ export async function runRedrive(site: Site, job: Job): Promise<Ending> {
     return finished ? null : halt
   }
 
-  for (let halt = await pass(); halt; halt = await pass()) {
-    if (halt === 'canary') {
-      const seconds = await watchSeconds(job, pacer)
-      await say(`The canary is out. Watching for ${Math.round(seconds)} s whether it comes back.`)
-      for (const untilMs = Date.now() + seconds * 1000; Date.now() < untilMs && !(await asked()); ) {
-        await pause(NOTICE_STOP_MS, signal)
-      }
+  /** Gives why the job should stop, as soon as that is known. */
+  async function watchCanary(): Promise<string | null> {
+    const seconds = await watchSeconds(job, pacer)
+    await say(`The canary is out. Watching for ${Math.round(seconds)} s whether it comes back.`)
+    for (const untilMs = Date.now() + seconds * 1000; Date.now() < untilMs && !(await asked()); ) {
+      const reason = (await lookout?.suspects(true)) && (await lookout?.check(true))
+      if (reason) return reason
+      await pause(NOTICE_STOP_MS, signal)
     }
-    const reason = (await asked()) ? null : await lookout?.check(halt === 'canary')
+    return null
+  }
+
+  for (let halt = await pass(); halt; halt = await pass()) {
+    const early = halt === 'canary' ? await watchCanary() : null
+    const reason = early ?? ((await asked()) ? null : await lookout?.check(halt === 'canary'))
     if (!reason && (await asked())) return null
     if (halt === 'canary' || reason) {
       watchAt = halt === 'canary' ? null : watchAt
-      const returnsAccepted = reason ? ((await readJob(store.db, id))?.cameBack ?? 0) : order.returnsAccepted
+      const returnsAccepted = reason ? null : order.returnsAccepted
       await site.write((tx) => updateJob(tx, id, { order: { ...order, watchAt, returnsAccepted } }))
     }
     if (reason) return { state: 'paused', reason }

@@ -1,4 +1,3 @@
-import { BrokerError } from '../brokers/broker.ts'
 import { slotOf } from '../dead-letters/chunk.ts'
 import type { DeadLetter } from '../dead-letters/message.ts'
 import { closeLetters, dropSomeChunks, openIds, walkChunks } from '../store/dead-letters.ts'
@@ -15,23 +14,17 @@ import {
 import { cancelWaitingJobs, hasUnfinishedSelection } from '../store/jobs.ts'
 import type { DlqEntry } from '../store/snapshot.ts'
 import type { DlqWorker, Site } from './jobs-site.ts'
+import { storedLog } from './poll-dlqs.ts'
 
 export type Log = NonNullable<DlqEntry['log']>
 
 /**
  * The DLQ's copy, made if need be, with what retention has deleted taken out. Unless `keeping`, it is only a count.
- * `log` is as the last poll saw it, and null for a queue.
+ * `log` is null for a queue.
  */
 export async function currentCopy(site: Site, keeping: boolean): Promise<{ copy: DlqCopy; log: Log | null }> {
   const { store, dlqId, source, policy } = site
-  const log = (await site.snapshots.findDlq(dlqId))?.dlq.log ?? null
-  if (!log && 'topic' in site.address) {
-    throw new BrokerError({
-      code: 'unavailable',
-      message: `The last poll could not read ${site.address.topic}.`,
-      fix: '',
-    })
-  }
+  const log = await logOf(site)
   const stored = await readCopy(store.db, dlqId)
   const outdated = stored && (await whyOutdated(site, stored, log, keeping))
   if (stored && outdated) await dropCopy(site, stored, outdated)
@@ -39,6 +32,12 @@ export async function currentCopy(site: Site, keeping: boolean): Promise<{ copy:
   const fresh = { dlqId, source, logId: log?.id ?? null, fingerprint: policy.fingerprint, trimmedTo: startsOf(log) }
   const askedAtMs = keeping ? (stored?.askedAtMs ?? Date.now()) : null
   return { copy: await site.write((tx) => createCopy(tx, { ...fresh, askedAtMs })), log }
+}
+
+/** As it is now: since the last poll it may have been trimmed, or deleted and created again. */
+async function logOf({ access, address, signal }: Site): Promise<Log | null> {
+  const extent = 'topic' in address && (await access.log?.extent(address.topic, signal))
+  return extent ? storedLog(extent) : null
 }
 
 async function whyOutdated(site: Site, copy: DlqCopy, log: Log | null, keeping: boolean): Promise<string | null> {
@@ -121,7 +120,7 @@ export function advance(copy: DlqCopy, letters: DeadLetter[]): Offsets {
   return copy.readTo
 }
 
-/** After a whole pass, all is read up to the ends that a poll saw before it, trailing transaction markers included. */
+/** After a whole pass, all is read up to the ends that were seen before it, trailing transaction markers included. */
 export function reachedEnd({ readTo }: DlqCopy, log: Log): Offsets {
   const further = log.partitions.filter(({ id, end }) => BigInt(end) > BigInt(readTo[id] ?? 0))
   return { ...readTo, ...Object.fromEntries(further.map(({ id, end }) => [id, end])) }

@@ -4,11 +4,11 @@ import type { DeadLetter } from '../dead-letters/message.ts'
 import { type CauseChanges, changeCauses, noteChange, readCauses } from '../store/causes.ts'
 import { closeLetters, insertChunks, walkChunks } from '../store/dead-letters.ts'
 import { type DlqCopy, readCopy, updateCopy } from '../store/dlqs.ts'
-import { countReturns, type Job, readJobControl, updateJob } from '../store/jobs.ts'
+import { countReturns, type Job, updateJob } from '../store/jobs.ts'
 import type { Db } from '../store/store.ts'
 import type { Ending } from './jobs.ts'
 import { createGuard } from './jobs-guard.ts'
-import type { Site } from './jobs-site.ts'
+import { isAskedToStop, type Site } from './jobs-site.ts'
 import { advance, currentCopy, makeRoom, reachedEnd, unsettled } from './scan-copy.ts'
 
 export interface Reading {
@@ -39,7 +39,7 @@ export async function runScan(site: Site, job: Job): Promise<Ending> {
     allowRotation: job.order.allowRotation,
     sweep: true,
     async goOn() {
-      if ((await readJobControl(site.store.db, job.id)).stopping) return false
+      if (await isAskedToStop(site, job)) return false
       await guard.beforeTaking()
       return true
     },
@@ -49,13 +49,33 @@ export async function runScan(site: Site, job: Job): Promise<Ending> {
     },
   })
   await guard.settled()
-  if (stopped) return null
+  if (stopped || !(await sweepCompacted(site, job))) return null
   await site.write(async (tx) => {
     const open = (await readCopy(tx, site.dlqId))?.open ?? 0
     await updateJob(tx, job.id, { succeeded: open, total: open })
     await updateCopy(tx, site.dlqId, { askedAtMs: Date.now() })
   })
   return { state: 'done', reason: partial && `Only part of the DLQ was read. ${partial}` }
+}
+
+/** Compaction takes records from the middle of a log, which only reading it all again shows. False if stopped. */
+async function sweepCompacted(site: Site, job: Job): Promise<boolean> {
+  const { access, address, signal } = site
+  const facts = 'topic' in address ? await access.describeTarget({ ...address, partition: null }, signal) : null
+  if (!facts?.exists || !facts.compacted) return true
+  const unmet = await openByRef(site)
+  const { partial } = await access.scan(address, {
+    jobId: job.id,
+    allowRotation: false,
+    signal,
+    cursor: null,
+    allowance: async () => ((await isAskedToStop(site, job)) ? 0 : BATCH),
+    async keep(letters) {
+      for (const { ref } of letters) unmet.delete(ref)
+    },
+  })
+  if (partial === null) await closeUnmet(site, [...unmet.values()].flat())
+  return !(await isAskedToStop(site, job))
 }
 
 /** Adds to the copy what the DLQ holds and the copy does not. */
@@ -90,9 +110,12 @@ export async function readIntoCopy(site: Site, reading: Reading): Promise<ReadEn
         ? await unsettled(site, letters)
         : letters.filter(({ ref }) => unmet.get(ref)?.shift() === undefined)
       const kept: DeadLetter[] = log || fresh.length === 0 || (await hasRoom()) ? fresh : []
+      const decoded = policy.reader.hasRegistry
+        ? await Promise.all(kept.map(({ message }) => site.decode(message)))
+        : []
       const save = prepareToSave(
         copy,
-        kept.map((letter) => ({ letter, ...examine(letter.message) })),
+        kept.map((letter, at) => ({ letter, ...examine(letter.message, decoded[at]?.message) })),
       )
       found += log ? kept.length : letters.length
       await site.write(async (tx) => {

@@ -1,4 +1,5 @@
 import { addAbortListener } from 'node:events'
+import type { DlqAddress } from '../../dead-letters/message.ts'
 import {
   type Broker,
   BrokerError,
@@ -11,7 +12,7 @@ import {
 import { Cluster } from './client/cluster.ts'
 import { securityOf } from './client/sign-in.ts'
 import { connectionChecks } from './connection-test.ts'
-import { commit, commitOf, readLog } from './letters/log-access.ts'
+import { commit, commitOf, readExtent, readLog } from './letters/log-access.ts'
 import { describeTarget, survey } from './letters/preview.ts'
 import { redrive } from './letters/redrive.ts'
 import { scan } from './letters/scan.ts'
@@ -56,9 +57,12 @@ function open(settings: KafkaSettings, options: OpenOptions): Broker {
   }
 
   return {
-    poll(signal: AbortSignal): Promise<Observation> {
+    poll(signal: AbortSignal, lastDlqs: DlqAddress[] = []): Promise<Observation> {
+      const topics = lastDlqs.flatMap((dlq) => ('topic' in dlq ? dlq.topic : []))
       // A poll that its caller gave up on may still be running.
-      const observation = polling.then(() => (signal.aborted ? Promise.reject(signal.reason) : watcher.poll(signal)))
+      const observation = polling.then(() =>
+        signal.aborted ? Promise.reject(signal.reason) : watcher.poll(signal, topics),
+      )
       polling = observation.catch(() => {})
       return unlessAborted(observation, signal)
     },
@@ -96,6 +100,7 @@ function open(settings: KafkaSettings, options: OpenOptions): Broker {
           using(JOB_REQUEST_TIMEOUT_MS, (writes) => redrive({ reads, writes }, topicOf(dlq).topic, pass)),
         ),
       log: {
+        extent: (topic, signal) => read(signal, (cluster) => readExtent(cluster, topic)),
         read: (topic, partition, from, most, signal) =>
           read(signal, (cluster) => readLog(cluster, { topic, partition, from, most }, signal)),
         commitOf: (group, topic, partition, signal) =>

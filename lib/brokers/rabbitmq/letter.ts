@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto'
 import { tableBytes, writeTable } from '../../dead-letters/amqp-table.ts'
 import type { DeadLetter, Header, Message } from '../../dead-letters/message.ts'
+import { OWN_EXCHANGE_PREFIX } from '../../dead-letters/stamps.ts'
 import { joinProperties, splitProperties, valueNamed, without } from './properties.ts'
 import { timestampMs } from './queue-row.ts'
 import type { RawMessage } from './raw-frames.ts'
-import { OWN_EXCHANGE_PREFIX } from './routing.ts'
 
 /** A message as the broker handed it over. */
 export interface Delivery extends RawMessage {

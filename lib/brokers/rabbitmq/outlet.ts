@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto'
 import type { ChannelModel } from 'amqplib'
+import { OWN_EXCHANGE_PREFIX } from '../../dead-letters/stamps.ts'
 import { brokerRefusal, closeQuietly, refusal } from './amqp.ts'
 import { settlesWithin } from './intake.ts'
 import { maxPropertyBytes, publishRaw, type RawMessage, rehearsePublish } from './raw-frames.ts'
-import { OWN_EXCHANGE_PREFIX } from './routing.ts'
 
 /** The way into one queue and no other. */
 export interface Outlet {

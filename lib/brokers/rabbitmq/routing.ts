@@ -1,3 +1,4 @@
+import { OWN_EXCHANGE_PREFIX } from '../../dead-letters/stamps.ts'
 import type { Definition } from './definition.ts'
 import { keyOf } from './queue-row.ts'
 
@@ -17,9 +18,6 @@ export interface BindingRow {
 
 export const BINDING_COLUMNS = 'vhost,source,destination,destination_type,routing_key'
 
-/** The exchanges that Lagwise declares to reach one queue. They say nothing of how applications route. */
-export const OWN_EXCHANGE_PREFIX = 'lagwise.to.'
-
 /** Routing keys, and topic patterns that stand for keys. Null is any key at all. */
 type KeySet = string[] | null
 
@@ -38,6 +36,7 @@ export interface Router {
 }
 
 export function router(exchangeRows: ExchangeRow[], rows: BindingRow[]): Router {
+  // Our own exchanges say nothing of how applications route.
   const bindings = rows.filter(({ source }) => source !== '' && !source.startsWith(OWN_EXCHANGE_PREFIX))
   const bySource = Map.groupBy(bindings, ({ vhost, source }) => keyOf(vhost, source))
   const byQueue = Map.groupBy(

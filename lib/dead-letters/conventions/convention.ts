@@ -22,6 +22,8 @@ export interface Failure {
 /** How one framework marks a dead letter. */
 export interface Convention {
   name: string
+  /** Set on the one that a source's settings make. */
+  own?: true
   /** Absent where it is the same on both. */
   broker?: 'kafka' | 'amqp'
   /** A message with any of these headers follows the convention. */

@@ -19,7 +19,7 @@ import { watermill } from './watermill.ts'
 import { wolverine } from './wolverine.ts'
 import { xDeath } from './x-death.ts'
 
-/** Where a message follows several, the earlier one is believed. The broker knows least, so it comes last. */
+/** Where an AMQP message follows several, the earlier one is believed. The broker knows least, so it comes last. */
 export const CONVENTIONS: Convention[] = [
   lagwiseSkip,
   springRetryTopics,

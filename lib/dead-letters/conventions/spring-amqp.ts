@@ -1,5 +1,5 @@
 import { lastText } from '../headers.ts'
-import { STAMPS } from '../stamps.ts'
+import { OWN_EXCHANGE_PREFIX, STAMPS } from '../stamps.ts'
 import type { Convention } from './convention.ts'
 
 /** Spring Cloud Stream's RabbitMQ binder writes the same headers. Neither names the queue. */
@@ -14,10 +14,12 @@ export const springAmqp: Convention = {
     stack: 'x-exception-stacktrace',
     attempts: 'retry-count',
   },
-  // The default exchange routes by queue name.
-  derive: ({ failure, headers }) => ({
-    queue: failure.exchange === '' ? failure.routingKey : lastText(headers, STAMPS.queue),
-  }),
+  derive({ failure: { exchange, routingKey }, headers }) {
+    // The default exchange routes by queue name.
+    if (exchange === '') return { queue: routingKey }
+    // Spring copies headers onto what a consumer sends on, so our stamp counts only on what came through our exchange.
+    return exchange?.startsWith(OWN_EXCHANGE_PREFIX) ? { queue: lastText(headers, STAMPS.queue) } : {}
+  },
   stale: [
     'x-original-exchange',
     'x-original-routingKey',

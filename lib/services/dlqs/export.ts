@@ -1,13 +1,12 @@
 import { z } from 'zod'
 import { csvLine, exportMessage } from '../../dead-letters/export.ts'
-import { NO_MASK } from '../../dead-letters/mask.ts'
 import { type DlqPolicy, nameOf } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
 import { defineService } from '../service.ts'
 import { streamText } from '../stream.ts'
 import { findLetters, openHits, type Stored } from './find.ts'
 import { filters, id } from './input.ts'
-import { dlqEntry, requireDlq, requireUnmask } from './place.ts'
+import { dlqEntry, requireDlq, requireUnmasked } from './place.ts'
 import { presentMessage } from './present.ts'
 
 const COLUMNS = [
@@ -66,13 +65,12 @@ export const exportMessages = defineService({
   output: z.custom<Response>(),
   async run(context, { id: dlqId, format, unmask, ...query }) {
     const unmasked = unmask === 'true'
-    const place = await requireDlq(context, dlqId)
-    if (unmasked) requireUnmask(context, place)
+    const found = await requireDlq(context, dlqId)
+    const place = unmasked ? requireUnmasked(context, found) : found
     if (!place.copy) throw new UserError('conflict', 'Nobody has scanned this DLQ, so there is nothing to export yet.')
     const name = nameOf(place.dlq.address)
     await context.change(dlqEntry(unmasked ? 'export-unmasked' : 'export', place, { format }), async () => {})
 
-    const policy = unmasked ? { ...place.policy, masker: NO_MASK } : place.policy
     const { type, head, line } = FORMATS[format]
     // A download may outlast a call's deadline. It ends when its reader goes.
     const unhurried = { ...context, signal: new AbortController().signal }
@@ -80,7 +78,7 @@ export const exportMessages = defineService({
       yield head
       for await (const hits of findLetters(unhurried, place, query)) {
         for await (const letters of openHits(unhurried, place, [hits]))
-          yield letters.map((stored) => line(stored, policy)).join('')
+          yield letters.map((stored) => line(stored, place.policy)).join('')
       }
     }
     const response = streamText(pieces(), type)

@@ -1,4 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises'
+import type { Decoded } from '../../brokers/schema-registry.ts'
 import { chunkOf, factsOf, letterId, STATE } from '../../dead-letters/chunk.ts'
 import type { Message } from '../../dead-letters/message.ts'
 import type { Block } from '../../dead-letters/packing.ts'
@@ -7,7 +8,6 @@ import { readCauses } from '../../store/causes.ts'
 import { type Chunk, walkChunks, withBlocks } from '../../store/dead-letters.ts'
 import type { Context } from '../service.ts'
 import type { Place } from './place.ts'
-import type { Decoded } from './registry.ts'
 
 export interface Query extends Terms {
   cause?: string

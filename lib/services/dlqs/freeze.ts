@@ -2,24 +2,24 @@ import { jobEntry } from '../../access/audit-entries.ts'
 import type { Survey } from '../../brokers/dead-letter-access.ts'
 import { withBroker } from '../../brokers/open.ts'
 import { causeTitle } from '../../dead-letters/cause.ts'
-import { chunkOf, factsOf, letterId, STATE, slotOf } from '../../dead-letters/chunk.ts'
+import { factsOf, letterId } from '../../dead-letters/chunk.ts'
 import type { Facts } from '../../dead-letters/facts.ts'
 import type { JobKind, Order } from '../../dead-letters/job.ts'
 import type { Message } from '../../dead-letters/message.ts'
 import { counted, type Preview, type Warning } from '../../dead-letters/preview.ts'
 import { UserError } from '../../errors.ts'
 import { readCauses } from '../../store/causes.ts'
-import { positionOf, readChunksOf, readPartitions } from '../../store/dead-letters.ts'
+import { positionOf } from '../../store/dead-letters.ts'
 import { insertArchived } from '../../store/dead-letters-archive.ts'
 import { updateCopy } from '../../store/dlqs.ts'
 import { createJob, deleteJob, type Job, readJob, updateJob } from '../../store/jobs.ts'
 import { insertPage, PAGE_SIZE, type PageLetters } from '../../store/jobs-pages.ts'
 import type { Context } from '../service.ts'
-import { findLetters, type Hits } from './find.ts'
 import type { Selection } from './input.ts'
 import { createLaterCheck, type LaterCheck } from './later.ts'
 import type { Place } from './place.ts'
 import { refreshCopy } from './refresh.ts'
+import { keepingKeyOrder, selected } from './selected.ts'
 
 /** What a preview is told of the selection as it is frozen. */
 interface Frozen {
@@ -82,38 +82,6 @@ export async function freezeJob(context: Context, place: Place, freezing: Freezi
   }
 }
 
-/** By partition and then by offset, which is what keeps each key's order. */
-async function* selected(context: Context, place: Place, select: Selection, notes: Warning[]): AsyncGenerator<Hits> {
-  const { db } = context.store
-  const { ids, all: _all, ...query } = select
-  if (!ids) {
-    for (const partition of await readPartitions(db, place.dlq.id))
-      yield* findLetters(context, place, query, { partition })
-    return
-  }
-  const chunks = await readChunksOf(db, place.dlq.id, ids)
-  const stateOf = (id: number): string | undefined => chunks.get(chunkOf(id))?.states[slotOf(id)]
-  const unknown = ids.find((id) => stateOf(id) === undefined)
-  if (unknown !== undefined) {
-    throw new UserError(
-      'invalid',
-      `There is no dead letter ${unknown} in this DLQ's copy. Scan the DLQ, and take ids from its list.`,
-    )
-  }
-  const distinct = [...new Set(ids)].sort((a, b) => a - b)
-  const open = distinct.filter((id) => stateOf(id) === STATE.open)
-  if (open.length < distinct.length) {
-    notes.push({
-      code: 'not-open',
-      message: `Left out: ${counted(distinct.length - open.length)} already dealt with or gone.`,
-    })
-  }
-  const slots = Map.groupBy(open, chunkOf)
-  for (const chunk of [...chunks.values()].sort((a, b) => a.partition - b.partition || a.id - b.id)) {
-    yield { chunk, slots: slots.get(chunk.id)?.map(slotOf) ?? [] }
-  }
-}
-
 async function writePages(
   context: Context,
   place: Place,
@@ -124,13 +92,14 @@ async function writePages(
   const notes: Warning[] = []
   const publishedIds = new Set<string>()
   const pages: PageLetters[] = []
+  const found = selected(context, place, freezing.select, notes)
   let [total, written, duplicates] = [0, 0, 0]
   const flush = (count: number): Promise<void> =>
     context.store.write(async (tx) => {
       for (const page of pages.splice(0, count)) await insertPage(tx, jobId, written++, page)
     })
 
-  for await (const { chunk, slots } of selected(context, place, freezing.select, notes)) {
+  for await (const { chunk, slots } of later ? keepingKeyOrder(context, found) : found) {
     const sharing = new Map<Facts, number>()
     const superseded = await later?.superseded({ chunk, slots })
     for (const slot of slots) {

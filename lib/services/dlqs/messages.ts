@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import { chunkOf, letterId, slotOf } from '../../dead-letters/chunk.ts'
-import { NO_MASK } from '../../dead-letters/mask.ts'
 import { UserError } from '../../errors.ts'
 import type { AuditEntry } from '../../store/audit.ts'
 import { readCauses } from '../../store/causes.ts'
@@ -9,7 +8,7 @@ import { paging } from '../page.ts'
 import { type Context, defineService } from '../service.ts'
 import { findLetters, type Hits, openHits, type Query, type Stored } from './find.ts'
 import { filters, id, messageId } from './input.ts'
-import { dlqEntry, type Place, requireDlq, requireUnmask } from './place.ts'
+import { dlqEntry, type Place, requireDlq, requireUnmasked } from './place.ts'
 import { presentMessage, presentWholeMessage } from './present.ts'
 import { type MessageView, messageDetailView, messagePageView } from './view.ts'
 
@@ -122,10 +121,9 @@ export const unmaskMessage = defineService({
   input: z.object({ id, messageId }),
   output: messageDetailView,
   async run(context, input) {
-    const place = await requireDlq(context, input.id)
-    requireUnmask(context, place)
+    const place = requireUnmasked(context, await requireDlq(context, input.id))
     const stored = await requireMessage(context, place, input.messageId)
     await context.change(messageEntry('unmask', place, stored), async () => {})
-    return presentWholeMessage(stored, { ...place.policy, masker: NO_MASK })
+    return presentWholeMessage(stored, place.policy)
   },
 })

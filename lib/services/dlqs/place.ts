@@ -4,8 +4,9 @@ import { readOnlyRefusal } from '../../access/read-only.ts'
 import { BrokerError } from '../../brokers/broker.ts'
 import type { DeadLetterAccess, Survey } from '../../brokers/dead-letter-access.ts'
 import { withBroker } from '../../brokers/open.ts'
+import { createDecoder, type Decode } from '../../brokers/schema-registry.ts'
 import type { Source } from '../../config/source.ts'
-import type { Message } from '../../dead-letters/message.ts'
+import { NO_MASK } from '../../dead-letters/mask.ts'
 import { type DlqPolicy, policyFor } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
 import type { AuditEntry } from '../../store/audit.ts'
@@ -14,7 +15,6 @@ import { type DlqCopy, readCopy } from '../../store/dlqs.ts'
 import type { DlqEntry } from '../../store/snapshot.ts'
 import type { Snapshot } from '../../store/snapshots.ts'
 import type { Context } from '../service.ts'
-import { createDecoder, type Decoded } from './registry.ts'
 
 /** A DLQ with all that a service needs to know of it. */
 export interface Place {
@@ -22,7 +22,7 @@ export interface Place {
   dlq: DlqEntry
   source: Source
   policy: DlqPolicy
-  decode(message: Message): Promise<Decoded>
+  decode: Decode
   /** Null until someone has asked for a scan. */
   copy: DlqCopy | null
 }
@@ -41,7 +41,7 @@ export async function requireDlq({ snapshots, store }: Context, id: string): Pro
     ...found,
     source,
     policy: policyFor(found.dlq.address, source.deadLetters),
-    decode: createDecoder(source.deadLetters?.schemaRegistry),
+    decode: createDecoder(source.deadLetters),
     copy,
   }
 }
@@ -50,9 +50,16 @@ export function dlqEntry(verb: string, { source, dlq }: Place, detail: AuditEntr
   return { action: `dlq.${verb}`, subject: dlqInWords(source.name, dlq.address), detail: { dlqId: dlq.id, ...detail } }
 }
 
-export function requireUnmask({ actor }: Context, { source, dlq }: Place): void {
+/** The same DLQ with nothing hidden, for one who has the right. */
+export function requireUnmasked({ actor }: Context, place: Place): Place {
+  const { source, dlq, policy } = place
   if (!may(actor.grants, 'unmask', { source: source.name, ...dlq.address }))
     throw new UserError('forbidden', 'This needs a grant with the right to unmask.')
+  return {
+    ...place,
+    policy: { ...policy, masker: NO_MASK },
+    decode: createDecoder({ ...source.deadLetters, mask: [] }),
+  }
 }
 
 // A page should say that a broker is away, and not hang on it.

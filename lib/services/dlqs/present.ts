@@ -1,10 +1,11 @@
 import { factsOf, letterId, stateNamed } from '../../dead-letters/chunk.ts'
-import { show } from '../../dead-letters/content.ts'
+import { LOOKAHEAD_BYTES, show } from '../../dead-letters/content.ts'
+import { applyEdit, type Edit } from '../../dead-letters/edit.ts'
 import { cloudEventOf, traceIdOf } from '../../dead-letters/envelope.ts'
 import { type Explained, explain } from '../../dead-letters/failure.ts'
 import { indexHeaders, plausibleMs } from '../../dead-letters/headers.ts'
 import { MASK } from '../../dead-letters/mask.ts'
-import type { Message } from '../../dead-letters/message.ts'
+import type { Header, Message } from '../../dead-letters/message.ts'
 import type { DlqPolicy } from '../../dead-letters/policy.ts'
 import { unpackedBody, type Veil, veilFor } from '../../dead-letters/shown.ts'
 import { positionOf } from '../../store/dead-letters.ts'
@@ -21,7 +22,7 @@ function cut(text: string | null, veil: Veil, limitChars: number): string | null
   return (
     text &&
     veil
-      .text(text.slice(0, limitChars * 2))
+      .text(text.slice(0, limitChars + LOOKAHEAD_BYTES))
       .slice(0, limitChars)
       .toWellFormed()
   )
@@ -92,11 +93,26 @@ export function presentWholeMessage(stored: Stored, { reader, masker, traceUrl }
   }
 }
 
-/** The parts of a message that a person may edit. */
-export function presentEditable(message: Message, { masker }: DlqPolicy): Pick<MessageDetailView, 'body' | 'headers'> {
-  const veil = veilFor(message, indexHeaders(message.headers), masker)
-  return {
-    body: show(message.body, { limitChars: WHOLE.body, mask: veil.text, indent: true }),
-    headers: message.headers.slice(0, MOST_HEADERS).map((header) => veil.header(header, WHOLE.header)),
-  }
+type Editable = Pick<MessageDetailView, 'body' | 'headers'>
+
+/**
+ * What an edit leaves alone is masked as in the original, though the edit may take out the field that an error quotes.
+ * What was typed is masked only by its own names, or it would tell whether a guess is one of the original's secrets.
+ */
+export function presentEdit(
+  original: Message,
+  edit: Edit,
+  { masker }: DlqPolicy,
+): { before: Editable; after: Editable } {
+  const veilOf = (message: Message): Veil => veilFor(message, indexHeaders(message.headers), masker)
+  const kept = veilOf(original)
+  const typed = veilOf(applyEdit({ key: null, body: null, headers: [], timestampMs: null }, edit))
+  const ownHeaders = new Set<Header>(original.headers)
+  const present = ({ body, headers }: Message): Editable => ({
+    body: show(body, { limitChars: WHOLE.body, mask: (body === original.body ? kept : typed).text, indent: true }),
+    headers: headers
+      .slice(0, MOST_HEADERS)
+      .map((header) => (ownHeaders.has(header) ? kept : typed).header(header, WHOLE.header)),
+  })
+  return { before: present(original), after: present(applyEdit(original, edit)) }
 }

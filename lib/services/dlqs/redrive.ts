@@ -5,7 +5,7 @@ import { newOrder, type Order, routeKey, targetOf, withPace } from '../../dead-l
 import type { Message, Target } from '../../dead-letters/message.ts'
 import { suggestPace } from '../../dead-letters/pace.ts'
 import { nameOf } from '../../dead-letters/policy.ts'
-import { emptyTally, previewRedrive, type SeenTarget, tallyFacts } from '../../dead-letters/preview.ts'
+import { emptyTally, lacksPartition, previewRedrive, type SeenTarget, tallyFacts } from '../../dead-letters/preview.ts'
 import { UserError } from '../../errors.ts'
 import { flowsReading } from '../../store/dlqs.ts'
 import { requirePermitted } from '../jobs/permit.ts'
@@ -73,6 +73,7 @@ export const previewRedriveJob = defineService({
             described.set(name, await seeTarget(access, signal, { ...place, snapshot }, name))
           return described
         })
+        for (const [name, facts] of seen) if (name === target && lacksPartition(tally, name, facts)) order.byKey = true
         const flows = order.targets.flatMap((name) => flowsReading(snapshot.head, dlq.address, name))
         return previewRedrive(tally, order, {
           selection,

@@ -1,12 +1,11 @@
 import { z } from 'zod'
 import { jobEntry } from '../../access/audit-entries.ts'
-import { applyEdit } from '../../dead-letters/edit.ts'
 import { policyFor } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
 import { walkArchive } from '../../store/dead-letters-archive.ts'
 import { findDeclared } from '../../store/declarations.ts'
 import { id } from '../dlqs/input.ts'
-import { presentEditable } from '../dlqs/present.ts'
+import { presentEdit } from '../dlqs/present.ts'
 import { messageDetailView } from '../dlqs/view.ts'
 import { defineService } from '../service.ts'
 import { requireJob } from './present.ts'
@@ -28,9 +27,6 @@ export const getJobEdit = defineService({
     if (!order.edit || !original) throw new UserError('not-found', 'This job edits nothing.')
     await context.noteLook(jobEntry(job, 'view'))
     const policy = policyFor(order.address, (await findDeclared(store, 'source', order.source))?.deadLetters)
-    return {
-      before: presentEditable(original, policy),
-      after: presentEditable(applyEdit(original, order.edit), policy),
-    }
+    return presentEdit(original, order.edit, policy)
   },
 })

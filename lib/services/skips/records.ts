@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import { z } from 'zod'
+import { createDecoder, type Decoded } from '../../brokers/schema-registry.ts'
 import { show } from '../../dead-letters/content.ts'
 import { indexHeaders, plausibleMs } from '../../dead-letters/headers.ts'
 import type { Masker } from '../../dead-letters/mask.ts'
@@ -9,7 +10,6 @@ import { framed } from '../../dead-letters/schemas.ts'
 import { unpackedBody, veilFor } from '../../dead-letters/shown.ts'
 import { MOST_SKIPPED } from '../../dead-letters/skip.ts'
 import { judgeBody, suspicions, type Verdict } from '../../dead-letters/suspects.ts'
-import { createDecoder, type Decoded } from '../dlqs/registry.ts'
 import { messageDetailView } from '../dlqs/view.ts'
 import { defineService, timeOf } from '../service.ts'
 import { describeDamage, MOST_READ_BYTES, readFromCommit, requireStall } from './partition.ts'
@@ -87,7 +87,7 @@ export const listRecordsAtCommit = defineService({
       detail: { flowId: id, group },
     })
     const { masker } = policyFor({ topic }, source.deadLetters)
-    const decode = createDecoder(source.deadLetters?.schemaRegistry)
+    const decode = createDecoder(source.deadLetters)
     const records: Examined[] = []
     let bytes = 0
     const answer = (atEnd: boolean, damage: string | null = null): RecordsView => {

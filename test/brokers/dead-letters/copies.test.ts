@@ -65,10 +65,11 @@ test('with a schema registry, Avro is shown, searched and masked, and re-driven 
   const { topic, dlq } = await watching(0, { schemaRegistry: registry })
   const value = Buffer.concat([
     Buffer.of(0, 0, 0, 0, 1),
-    avro.Type.forSchema(ORDER).toBuffer({ id: 1234567, password: 'hunter2x' }),
+    avro.Type.forSchema(ORDER).toBuffer({ id: 1234567, password: 'sesame' }),
   ])
-  await stage.send(`${topic}-dlt`, [springRecord(topic, 0, { value })])
+  await stage.send(`${topic}-dlt`, [springRecord(topic, 0, { value, error: 'Refused sesame' })])
   await dlq.scan()
+  expect(await dlq.causes()).toMatchObject([{ message: 'Refused ******' }])
   expect((await dlq.messages({ field: 'id=1234567' })).items).toMatchObject([
     { body: { format: 'json', text: '{"id":1234567,"password":"******"}', bytes: value.length } },
   ])

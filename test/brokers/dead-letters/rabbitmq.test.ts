@@ -107,6 +107,17 @@ test('a default quorum DLQ is not touched without consent', async () => {
   expect((await dlq.opens(3)).copy).toBeNull()
 })
 
+test("a canary's return ends its watch", async () => {
+  const { queue, dlq } = await filled('classic', times(5, body))
+  const { consumerTag } = await stage.channel.consume(
+    queue,
+    (message) => message && stage.channel.reject(message, false),
+  )
+  const job = await dlq.redrive({ select: { all: true }, canary: 1, watchSeconds: 3600 })
+  expect(job).toMatchObject({ state: 'paused', counts: { succeeded: 1, cameBack: 1 } })
+  await stage.channel.cancel(consumerTag)
+})
+
 test('new failures during a re-drive neither stop it nor join it', async () => {
   const { names, queue, dlq } = await filled('classic', times(40, body))
   const { id } = await dlq.preview({ select: { all: true }, ratePerSecond: 8 })
@@ -152,7 +163,7 @@ test('a person can add any queue as a DLQ, dismiss one, and undo either', async 
   await expect(mark('nowhere', true)).rejects.toThrow('no queue called nowhere')
   await stage.channel.assertQueue('rejects')
   await mark('rejects', true)
-  await dlqDriver(lagwise.api, 'rejects').opens(0)
+  await dlqDriver(lagwise.api, 'rejects').id()
   const { id } = await mark(names.dlq, false)
   await until(async () => !(await dlq.find()))
   await lagwise.api('DELETE /dlq-marks/{id}', { id })

@@ -205,6 +205,22 @@ describe('rights', () => {
     expect(await lagwise.poll('shop-c')).toMatchObject({ backlog: 5 })
   })
 
+  test('a DLQ that becomes denied is unknown, also after a restart, and one that is deleted is gone', async () => {
+    const [denied, deleted] = [`${uniqueName('orders')}-dlt`, `${uniqueName('orders')}-dlt`]
+    await Promise.all([apps.createTopic(denied), apps.createTopic(deleted)])
+    await grant('blinded', 'DESCRIBE TOPIC orders')
+    const running = openKafka([denied, deleted], as('blinded'))
+    const last = (await running.poll(signal)).dlqs.map(({ address }) => address)
+    expect(last).toHaveLength(2)
+
+    await Promise.all([grant('blinded', `DENY DESCRIBE TOPIC ${denied}`), apps.deleteTopic(deleted)])
+    for (const broker of [running, openKafka([denied, deleted], as('blinded'))]) {
+      const { dlqs, warnings } = await broker.poll(signal, last)
+      expect(dlqs).toMatchObject([{ address: { topic: denied }, depth: null }])
+      expect(warnings).toContainEqual(expect.objectContaining({ message: expect.stringContaining(denied) }))
+    }
+  })
+
   test.for([
     ['writer', 'at-least-once', []],
     ['cursorless', 'at-least-once', ['WRITE TRANSACTIONAL_ID lagwise-redrive-']],

@@ -300,6 +300,23 @@ test("a team's own headers are read and removed, with those that it denies", () 
   expect(theirs(rewritten(message, 'dlq', settings)).map(({ name }) => String(name))).toEqual(['attempts'])
 })
 
+test('of two failures in one record, the later says where it came from', () => {
+  const spring: Pairs = [['kafka_dlt-original-topic', 'orders']]
+  const connect: Pairs = [['__connect.errors.topic', 'audit']]
+  const origin = (pairs: Pairs) => explain(record(pairs), policyFor({ topic: 'dlq' }).reader).topic
+  expect([origin([...spring, ...connect]), origin([...connect, ...spring])]).toEqual(['audit', 'orders'])
+})
+
+test('our stamp names the queue only of a message that came through our exchange', () => {
+  const stamped = (exchange: string) =>
+    delivery([
+      ['x-lagwise-redriven-to', 'orders'],
+      ['x-original-exchange', exchange],
+    ])
+  const queue = (exchange: string) => explain(stamped(exchange), policyFor({ topic: 'dlq' }).reader).queue
+  expect([queue('lagwise.to.orders'), queue('downstream')]).toEqual(['orders', null])
+})
+
 test('a second re-drive counts on, and stamps nothing twice', () => {
   const twice = rewritten(rewritten(delivery([]), 'dlq'), 'dlq')
   expect(twice.headers).toEqual(

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest'
 import { freePort } from '../../../dev/brokers/ports.ts'
+import { createDecoder } from '../../../lib/brokers/schema-registry.ts'
+import { exportMessage } from '../../../lib/dead-letters/export.ts'
+import { createMasker } from '../../../lib/dead-letters/mask.ts'
 import type { Header } from '../../../lib/dead-letters/message.ts'
-import { createDecoder } from '../../../lib/services/dlqs/registry.ts'
 import { startRegistry } from '../../support/schema-registry.ts'
 
 const record = (name: string, fields: Record<string, unknown>) =>
@@ -58,15 +60,17 @@ test.each([
   ['JSON Schema', '00 00000003 7b7d', '{}'],
   ['a GUID', `01 ${GUID} 046869`, '"hi"'],
 ])('%s is decoded with every digit', async (_, body, json) => {
-  const decoded = await createDecoder(await startRegistry(REPLIES))(message(body))
+  const decoded = await createDecoder({ schemaRegistry: await startRegistry(REPLIES) })(message(body))
   expect([decoded.bodyNote, String(decoded.message.body)]).toEqual([expect.stringContaining('Decoded from'), json])
 })
 
 test('a schema id may be in a header', async () => {
   const headers = [{ name: Buffer.from('__value_schema_id'), type: 'bytes', value: hex(`01 ${GUID}`) }]
-  expect(String((await createDecoder(await startRegistry(REPLIES))(message('046869', headers))).message.body)).toBe(
-    '"hi"',
-  )
+  expect(
+    String(
+      (await createDecoder({ schemaRegistry: await startRegistry(REPLIES) })(message('046869', headers))).message.body,
+    ),
+  ).toBe('"hi"')
 })
 
 test.each([
@@ -76,7 +80,7 @@ test.each([
   ['00 00000002 0212', 'Not valid Protobuf for schema 2: it names a message that the schema does not have'],
   ['00 00000009 00', 'Not decoded with schema 9: the registry does not have it'],
 ])('%s stays as it is, and says why', async (body, bodyNote) => {
-  expect(await createDecoder(await startRegistry(REPLIES))(message(body))).toEqual({
+  expect(await createDecoder({ schemaRegistry: await startRegistry(REPLIES) })(message(body))).toEqual({
     message: message(body),
     keyNote: null,
     bodyNote,
@@ -87,7 +91,20 @@ test('a registry that refuses or is away leaves the bytes', async () => {
   const refusing = { ...(await startRegistry(REPLIES)), password: 'wrong' }
   const away = { url: `http://127.0.0.1:${await freePort()}` }
   const notes = await Promise.all(
-    [refusing, away].map(async (registry) => (await createDecoder(registry)(message('00 00000003 7b7d'))).bodyNote),
+    [refusing, away].map(
+      async (registry) => (await createDecoder({ schemaRegistry: registry })(message('00 00000003 7b7d'))).bodyNote,
+    ),
   )
   expect(notes).toEqual([expect.stringContaining('answered 401'), expect.stringContaining('could not be reached')])
+})
+
+test('what may hold a masked field is withheld while its schema cannot be had, from exports too', async () => {
+  const schemaRegistry = { url: `http://127.0.0.1:${await freePort()}` }
+  const wire = message(`00 00000001 ${Buffer.from('kim@example.com').toString('hex')}`)
+  const decoded = await createDecoder({ schemaRegistry, mask: ['email'] })(wire)
+  expect([String(decoded.message.body), decoded.bodyNote]).toEqual(['******', expect.stringContaining('It is hidden')])
+  expect(exportMessage(wire, decoded.message, createMasker(['email']))).toMatchObject({
+    body: { text: '******' },
+    masked: true,
+  })
 })

@@ -5,7 +5,8 @@ import { describe, expect, test } from 'vitest'
 import { MAX_UNPACKED_BYTES, show, unpack } from '../../../lib/dead-letters/content.ts'
 import { cloudEventOf } from '../../../lib/dead-letters/envelope.ts'
 import { indexHeaders } from '../../../lib/dead-letters/headers.ts'
-import { createMasker, maskValues } from '../../../lib/dead-letters/mask.ts'
+import { createMasker } from '../../../lib/dead-letters/mask.ts'
+import { maskingAlso } from '../../../lib/dead-letters/mask-values.ts'
 import { type Message, textHeader } from '../../../lib/dead-letters/message.ts'
 import { compressBlock, openBlock, packMessages } from '../../../lib/dead-letters/packing.ts'
 import { createSearch, type Terms } from '../../../lib/dead-letters/search.ts'
@@ -86,13 +87,15 @@ describe('masking', () => {
   test.each([
     '{"tokenCount":3,"secretary":"kim","id":4111111111111111}',
     'Unexpected token: }',
+    'List<Token> is empty',
+    '<a><token/> <n>1</n></a>',
     'Basic authentication failed',
   ])('%s is left alone', (text) => {
     expect(masker.mask(text)).toBe(text)
   })
 
   test('a value is hidden where it is quoted, and not where it is part of another', () => {
-    expect(maskValues('PIN 1234 for order 991234 is not 7', new Set(['1234', '7']))).toBe(
+    expect(maskingAlso(masker, new Set(['1234', '7']))('PIN 1234 for order 991234 is not 7')).toBe(
       'PIN ****** for order 991234 is not 7',
     )
   })

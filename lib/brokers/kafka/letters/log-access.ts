@@ -1,17 +1,24 @@
 import { offsetCommitV8 } from '@platformatic/kafka'
 import type { DeadLetter } from '../../../dead-letters/message.ts'
-import type { GroupPartition, LogRead, Standing } from '../../dead-letter-access.ts'
+import type { GroupPartition, LogExtent, LogRead, Standing } from '../../dead-letter-access.ts'
 import type { Cluster } from '../client/cluster.ts'
 import { Fault, faultOf, orThrow, retrying } from '../client/fault.ts'
 import { describeGroups, fetchCommits, listGroups } from '../client/groups.ts'
 import type { Link } from '../client/link.ts'
+import { logIdOf } from '../watch/log.ts'
 import { PartitionReader } from './partition-reader.ts'
-import { letterOf } from './scan.ts'
+import { extentsOf, letterOf } from './scan.ts'
 
 const MOST_BYTES = 2 * 1024 * 1024
 
 /** How a coordinator turns away a commit from outside a group that is in use. */
 const IN_USE = ['UNKNOWN_MEMBER_ID', 'ILLEGAL_GENERATION', 'REBALANCE_IN_PROGRESS', 'STALE_MEMBER_EPOCH']
+
+export async function readExtent(cluster: Cluster, name: string): Promise<LogExtent> {
+  const topic = orThrow(await cluster.describe(name))
+  const extents = await extentsOf(cluster, topic)
+  return { id: logIdOf(topic), partitions: extents.flatMap((extent) => (extent instanceof Fault ? [] : extent)) }
+}
 
 export async function readLog(
   cluster: Cluster,

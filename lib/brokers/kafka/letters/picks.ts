@@ -36,13 +36,10 @@ export async function* pickLetters(
   let chunk: Pick[] = []
   let bytes = 0
   let finder: Finder | undefined
-  let lastRef = ''
+  const lastOffsets = new Map<number, bigint>()
   for await (const page of pass.pending()) {
     for (const selected of page) {
-      // The cursor would pass over a letter that came late, and a resumed job would then call it sent.
-      if (selected.ref < lastRef) throw new Error('The selected dead letters must come in ref order')
-      const place = selected.ref === lastRef ? null : parseRef(selected.ref)
-      lastRef = selected.ref
+      const place = placeOf(selected.ref, lastOffsets)
       const { id } = selected
       if (place?.log !== log || place.partition >= dlq.leaders.length) chunk.push({ id, result: 'missing' })
       else if (place.offset < (cursor.get(place.partition) ?? 0n)) chunk.push({ id, result: 'sent' })
@@ -59,6 +56,16 @@ export async function* pickLetters(
     }
   }
   if (chunk.length > 0) yield chunk
+}
+
+/** Null for a repeat. The cursor would pass over a letter that came late, and a resumed job would then call it sent. */
+function placeOf(ref: string, lastOffsets: Map<number, bigint>): Place | null {
+  const place = parseRef(ref)
+  const last = place && lastOffsets.get(place.partition)
+  if (!place || place.offset === last) return null
+  if (place.offset < (last ?? 0n)) throw new Error("A partition's dead letters must be selected in offset order")
+  lastOffsets.set(place.partition, place.offset)
+  return place
 }
 
 function prepare(

@@ -20,17 +20,18 @@ export function roleOf(topic: string, isDlq: boolean | undefined): Role {
 
 type FlowsByTopic = Map<string, Flow[]>
 
-export function observeDlq(log: Log, role: Role, flows: FlowsByTopic): ObservedDlq {
+/** `log` is null for a topic that Lagwise may no longer describe. */
+export function observeDlq(topic: string, log: Log | null, role: Role, flows: FlowsByTopic): ObservedDlq {
   const candidates = (role.origins ?? []).map(({ base, group }) =>
     (flows.get(base) ?? []).filter((flow) => group === undefined || flow.address.group === group),
   )
   const feeds = candidates.find((found) => found.length > 0) ?? []
-  const partitions = log.partitions.flatMap(({ id, start, end }) =>
+  const partitions = (log?.partitions ?? []).flatMap(({ id, start, end }) =>
     start === null || end === null ? [] : [{ id, start, end }],
   )
-  const readable = partitions.length === log.partitions.length
+  const readable = log !== null && partitions.length === log.partitions.length
   return {
-    address: { topic: log.name },
+    address: { topic },
     depth: readable ? partitions.reduce((sum, { start, end }) => sum + Number(end - start), 0) : null,
     feeds: feeds.map((flow) => flow.address),
     evidence: role.added ? 'Added by a person' : `Named as a DLQ${feeds[0] ? ` of ${feeds[0].address.topic}` : ''}`,

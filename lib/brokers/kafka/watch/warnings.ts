@@ -36,7 +36,7 @@ export function deniedGroups(groups: Iterable<Group>): Problem[] {
 export function deniedTopics(cluster: Cluster): Problem[] {
   const denied = [...cluster.absent].filter(([name, fault]) => fault.denied && name !== NOBODY).map(([name]) => name)
   if (denied.length === 0) return []
-  const message = `Lagwise's Kafka user lacks Describe on ${some(denied)}, which consumers read.`
+  const message = `Lagwise's Kafka user lacks Describe on ${some(denied)}, which it would watch.`
   return [{ code: 'permission', message, fix: 'Grant it with an ACL that allows Describe.' }]
 }
 

@@ -44,7 +44,7 @@ export class Watcher {
     this.#options = options
   }
 
-  async poll(signal: AbortSignal): Promise<Observation> {
+  async poll(signal: AbortSignal, lastDlqs: string[]): Promise<Observation> {
     const unreachable = await this.#listGroups()
     // Commits come before ends: the other way round, a busy consumer would seem to be ahead of its log.
     await this.#directory.read(this.#poll)
@@ -52,11 +52,12 @@ export class Watcher {
     await this.#refresh(this.#unknownTopics(wanted))
     await this.#readLogs(wanted)
     await this.#investigate()
+    const deniedDlqs = await this.#denied(lastDlqs)
     const hidden = this.#flows.length > 0 ? [] : await hiddenByRights(this.#cluster, this.#directory.groups.size)
     // Landmarks are given once, so they must not go into a result that nobody awaits.
     signal.throwIfAborted()
     this.#poll++
-    return this.#observe([...unreachable, ...hidden])
+    return this.#observe([...unreachable, ...hidden], deniedDlqs)
   }
 
   close(): void {
@@ -95,6 +96,16 @@ export class Watcher {
       for (const name of group.flows.keys()) if (!commitsByTopic.has(name) && !absent.has(name)) unknown.add(name)
     }
     return [...unknown]
+  }
+
+  /** The list of all topics leaves out a denied one as it does a deleted one. Asking by name tells them apart. */
+  async #denied(dlqs: string[]): Promise<string[]> {
+    const { topics, absent } = this.#cluster
+    const missing = dlqs.filter(
+      (topic) => !topics.has(topic) && this.#roleOf(topic).origins && this.#options.admits({ topic }),
+    )
+    await this.#refresh(missing.filter((topic) => !absent.has(topic)))
+    return missing.filter((topic) => absent.get(topic)?.denied)
   }
 
   async #readLogs(wanted: Wanted): Promise<void> {
@@ -172,7 +183,7 @@ export class Watcher {
     if (undated.length > 0) await this.#surveying.run(() => findLandmarks(this.#surveys, undated), ERRAND_WAIT_MS)
   }
 
-  #observe(problems: Problem[]): Observation {
+  #observe(problems: Problem[], deniedDlqs: string[]): Observation {
     const byTopic = Map.groupBy(this.#flows, (flow) => flow.log.name)
     const flows = this.#flows.map((flow): ObservedFlow => {
       const observed = { address: flow.address, sample: takeSample(flow) }
@@ -184,7 +195,10 @@ export class Watcher {
     this.#requestsReported = sent
     return {
       flows,
-      dlqs: this.#dlqs.map((log) => observeDlq(log, this.#roleOf(log.name), byTopic)),
+      dlqs: [
+        ...this.#dlqs.map((log) => observeDlq(log.name, log, this.#roleOf(log.name), byTopic)),
+        ...deniedDlqs.map((topic) => observeDlq(topic, null, this.#roleOf(topic), byTopic)),
+      ],
       warnings: [
         ...problems,
         ...deniedGroups(this.#directory.groups.values()),

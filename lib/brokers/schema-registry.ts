@@ -1,8 +1,9 @@
 import { z } from 'zod'
-import type { RegistrySettings } from '../../config/dead-letters.ts'
-import type { Message } from '../../dead-letters/message.ts'
-import { compile, type Decoder, type Framed, framed, type Schema } from '../../dead-letters/schemas.ts'
-import { messageOf } from '../../errors.ts'
+import type { DeadLetterSettings, RegistrySettings } from '../config/dead-letters.ts'
+import { WITHHELD } from '../dead-letters/mask.ts'
+import type { Message } from '../dead-letters/message.ts'
+import { compile, type Decoder, type Framed, framed, type Schema } from '../dead-letters/schemas.ts'
+import { messageOf } from '../errors.ts'
 
 /** A message with its key and body as JSON where a schema decodes them. The notes say how, or why not. */
 export interface Decoded {
@@ -10,6 +11,8 @@ export interface Decoded {
   keyNote: string | null
   bodyNote: string | null
 }
+
+export type Decode = (message: Message) => Promise<Decoded>
 
 const reply = z.object({
   schema: z.string().max(2 ** 20),
@@ -30,6 +33,8 @@ const cache = new Map<string, { decoder: Promise<Decoder | string>; untilMs: num
 
 class Unreachable extends Error {}
 
+const UNKNOWN_SCHEMA = 'the registry does not have it'
+
 async function ask({ url, username, password }: RegistrySettings, path: string): Promise<z.output<typeof reply>> {
   const credentials = Buffer.from(`${username}:${password ?? ''}`).toString('base64')
   const response = await fetch(`${url.replace(/\/+$/, '')}/${path}`, {
@@ -39,9 +44,7 @@ async function ask({ url, username, password }: RegistrySettings, path: string):
   }).catch(() => Promise.reject(new Unreachable('the schema registry could not be reached')))
   if (response.ok) return reply.parse(await response.json())
   await response.body?.cancel()
-  throw new Error(
-    response.status === 404 ? 'the registry does not have it' : `the registry answered ${response.status}`,
-  )
+  throw new Error(response.status === 404 ? UNKNOWN_SCHEMA : `the registry answered ${response.status}`)
 }
 
 async function fetchSchema(registry: RegistrySettings, path: string): Promise<Schema> {
@@ -62,8 +65,11 @@ async function fetchSchema(registry: RegistrySettings, path: string): Promise<Sc
   return { type: main.schemaType, text: main.schema, references }
 }
 
-/** For one call. It never throws: what cannot be decoded stays as it is. */
-export function createDecoder(registry: RegistrySettings | undefined): (message: Message) => Promise<Decoded> {
+/**
+ * For one call. It never throws: what cannot be decoded stays as it is. But fields named in `mask` cannot be found in
+ * bytes, so what is only undecoded for want of its schema is then withheld.
+ */
+export function createDecoder({ schemaRegistry: registry, mask = [] }: DeadLetterSettings = {}): Decode {
   let lookups = 0
 
   function decoderFor(settings: RegistrySettings, { path }: Framed): Promise<Decoder | string> | string {
@@ -87,7 +93,11 @@ export function createDecoder(registry: RegistrySettings | undefined): (message:
     if (!found) return [bytes, null]
     if (!registry) return [bytes, `Not text. If it is in ${found.name} of a registry, give the source a schemaRegistry`]
     const decoder = found.rest.length > MOST_DECODED_BYTES ? 'it is over 4 MB' : await decoderFor(registry, found)
-    if (typeof decoder === 'string') return [bytes, `Not decoded with ${found.name}: ${decoder}`]
+    if (typeof decoder === 'string') {
+      const note = `Not decoded with ${found.name}: ${decoder}`
+      const withheld = mask.length > 0 && decoder !== UNKNOWN_SCHEMA
+      return withheld ? [WITHHELD, `${note}. It is hidden, as it may hold a masked field`] : [bytes, note]
+    }
     try {
       return [Buffer.from(decoder.decode(found.rest)), `Decoded from ${decoder.format} with ${found.name}`]
     } catch (error) {
