@@ -1,5 +1,4 @@
-import { createHmac, hash } from 'node:crypto'
-import { setTimeout as sleep } from 'node:timers/promises'
+import { createHmac } from 'node:crypto'
 import { type Context, Hono } from 'hono'
 import { generateCookie, getCookie } from 'hono/cookie'
 import { z } from 'zod'
@@ -8,13 +7,10 @@ import { type Dependencies, parseInput } from '../services/service.ts'
 import { email } from '../services/users/view.ts'
 import type { Credentials } from '../store/accounts.ts'
 import { requireActor } from './access.ts'
-import { readBody } from './body.ts'
+import { readBody } from './input.ts'
+import { limitTries } from './tries.ts'
 
 const MAX_BODY_BYTES = 16 * 1024
-const TRIES = 10
-const WINDOW_MS = 60_000
-/** Longer than a hash takes, so that the time of a refusal does not say whether the account exists. */
-const REFUSE_AFTER_MS = 500
 const KNOWN_BROWSER = { name: 'lagwise.browser', seconds: 365 * 86_400 }
 
 const name = z.string().trim().min(1, 'A name is needed').max(100)
@@ -30,32 +26,18 @@ async function body<Shape extends z.ZodRawShape>(
 }
 
 /** The calls that set or end a session. With OIDC's, they are the only ones under /api that need none. */
-export function authRoutes({ accounts, store, log }: Dependencies, publicUrl: string): Hono {
-  let tries = { sinceMs: Number.NEGATIVE_INFINITY, byKey: new Map<string, number>() }
+export function authRoutes(dependencies: Dependencies, publicUrl: string): Hono {
+  const { accounts, store } = dependencies
+  const signIn = limitTries(dependencies)
   const markFor = (email: string): string =>
     createHmac('sha256', store.vault.derive('browsers')).update(email).digest('base64url')
 
-  /**
-   * Tries are counted for each email, and apart for browsers that have signed in with it before. So guessing is slow,
-   * and locks out neither others nor the person guessed at. An address would not do: behind a proxy all share one.
-   */
-  async function check(context: Context, given: Credentials): Promise<string[] | null> {
-    const beganMs = performance.now()
-    if (beganMs - tries.sinceMs > WINDOW_MS) tries = { sinceMs: beganMs, byKey: new Map() }
-    const known = getCookie(context, KNOWN_BROWSER.name) === markFor(given.email)
-    const key = hash('sha256', `${known} ${given.email}`, 'base64')
-    const count = (tries.byKey.get(key) ?? 0) + 1
-    tries.byKey.set(key, count)
-    if (count === TRIES + 1) log.warn({ email: given.email }, 'Too many tries to sign in')
-    if (count > TRIES) throw new UserError('too-many-requests', 'Too many tries. Wait a minute.')
-    const cookies = await accounts.signIn(given)
-    if (cookies) tries.byKey.delete(key)
-    else await sleep(Math.max(0, beganMs + REFUSE_AFTER_MS - performance.now()))
-    return cookies
-  }
+  const check = (context: Context, given: Credentials): Promise<string[] | null> =>
+    signIn(given, getCookie(context, KNOWN_BROWSER.name) === markFor(given.email))
 
   function signedIn(context: Context, email: string, cookies: string[] | null): Response {
-    if (!cookies) throw new UserError('unauthenticated', 'The email or password is wrong.')
+    if (!cookies)
+      throw new UserError('unauthenticated', 'The email or password is wrong. After 10 tries, wait a minute.')
     const secure = publicUrl.startsWith('https:')
     const scope = {
       path: '/api/auth',

@@ -1,23 +1,26 @@
 import { z } from 'zod'
 import packageJson from '../../package.json' with { type: 'json' }
 import type { Service } from '../services/service.ts'
+import { problemView } from './problem.ts'
 
 type Schema = z.core.JSONSchema.JSONSchema
-
-const PROBLEM: Schema = {
-  type: 'object',
-  description: 'RFC 9457',
-  properties: {
-    title: { type: 'string' },
-    status: { type: 'integer' },
-    code: { type: 'string' },
-    detail: { type: 'string' },
-  },
-}
 
 function schemaOf(type: z.ZodType, io: 'input' | 'output'): Schema {
   const { $schema, ...schema } = z.toJSONSchema(type, { io, unrepresentable: 'any' })
   return schema
+}
+
+/** Generated clients name their methods by this: `GET /flows/{id}/history` is `getFlowsByIdHistory`. */
+function operationId(method: string, path: string): string {
+  return (
+    method.toLowerCase() + path.replaceAll('{', 'by-').replace(/\W+(\w?)/g, (_, first: string) => first.toUpperCase())
+  )
+}
+
+function contentOf(output: z.ZodType): object {
+  const { mediaTypes } = (output.meta() ?? {}) as { mediaTypes?: string[] }
+  if (mediaTypes) return Object.fromEntries(mediaTypes.map((type) => [type, {}]))
+  return { 'application/json': { schema: schemaOf(output, 'output') } }
 }
 
 function operation(method: string, path: string, service: Service): object {
@@ -31,6 +34,8 @@ function operation(method: string, path: string, service: Service): object {
     required: required.filter((name) => !inPath(name)),
   }
   return {
+    operationId: operationId(method, path),
+    tags: [path.split('/')[1]],
     summary: service.summary,
     description: `Needs the ${service.role} role${service.honoursLimits ? '' : ', with no limit on sources or names'}.`,
     parameters: fields
@@ -41,13 +46,15 @@ function operation(method: string, path: string, service: Service): object {
         required: inPath(name) || required.includes(name),
         schema,
       })),
-    ...(hasBody && { requestBody: { content: { 'application/json': { schema: body } } } }),
+    ...(hasBody && {
+      requestBody: { required: body.required.length > 0, content: { 'application/json': { schema: body } } },
+    }),
     responses: {
       [service.status ?? 200]: {
         description: 'Done',
-        content: { 'application/json': { schema: schemaOf(service.output, 'output') } },
+        content: contentOf(service.output),
       },
-      default: { description: 'An error', content: { 'application/problem+json': { schema: PROBLEM } } },
+      default: { $ref: '#/components/responses/problem' },
     },
   }
 }
@@ -61,7 +68,15 @@ export function openApi(routes: Record<string, Service>): object {
   return {
     openapi: '3.1.0',
     info: { title: 'Lagwise', version: packageJson.version },
-    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    components: {
+      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      responses: {
+        problem: {
+          description: 'An error, as in RFC 9457',
+          content: { 'application/problem+json': { schema: schemaOf(problemView, 'output') } },
+        },
+      },
+    },
     security: [{ token: [] }],
     paths,
   }

@@ -46,8 +46,9 @@ export async function servePage(
   const { pathname, search } = new URL(incoming.url ?? '/', 'http://lagwise')
   // Next is given the very path that was checked.
   incoming.url = pathname + search
-  if (!actor && !(OPEN.test(pathname) && incoming.method === 'GET')) {
-    if (incoming.method !== 'GET' || !incoming.headers.accept?.includes('text/html')) requireActor(actor)
+  const reads = incoming.method === 'GET' || incoming.method === 'HEAD'
+  if (!actor && !(OPEN.test(pathname) && reads)) {
+    if (!reads || !incoming.headers.accept?.includes('text/html')) requireActor(actor)
     // The browser keeps its address, so signing in leads to the page that was asked for.
     incoming.url = '/sign-in'
     outgoing.statusCode = 401

@@ -1,7 +1,20 @@
 import { STATUS_CODES } from 'node:http'
-import { ERROR_STATUS, UserError } from '../errors.ts'
+import { z } from 'zod'
+import { ERROR_STATUS, type ErrorCode, UserError } from '../errors.ts'
 import type { Log } from '../log.ts'
 import type { ApiProblem } from './published.ts'
+
+export const problemView = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  code: z.enum([...(Object.keys(ERROR_STATUS) as ErrorCode[]), 'internal']),
+  detail: z.string().describe('To show to a person'),
+  errors: z
+    .array(z.object({ path: z.string(), message: z.string() }))
+    .optional()
+    .describe('Each field at fault'),
+})
 
 /** Only a `UserError` speaks for itself. Anything else may quote a secret or a payload, and goes to the log. */
 export function problemOf(error: unknown, log: Log): ApiProblem {

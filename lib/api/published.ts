@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { Actor } from '../access/grants.ts'
-import type { ErrorCode, FieldError } from '../errors.ts'
+import type { problemView } from './problem.ts'
 import type { routes } from './routes.ts'
 
 // The only part of lib/api that pages import. All but `published` is types, so no database code reaches Next's bundle.
@@ -10,14 +10,7 @@ export type RouteInput<Key extends Route> = z.input<(typeof routes)[Key]['input'
 export type RouteOutput<Key extends Route> = z.output<(typeof routes)[Key]['output']>
 
 /** An error, as RFC 9457 has it. */
-export interface ApiProblem {
-  type: string
-  title: string
-  status: number
-  detail: string
-  code: ErrorCode | 'internal'
-  errors?: FieldError[]
-}
+export type ApiProblem = z.output<typeof problemView>
 
 export type Called<Key extends Route> = { ok: true; value: RouteOutput<Key> } | { ok: false; problem: ApiProblem }
 

@@ -9,7 +9,7 @@ import { readOidc } from '../store/oidc-settings.ts'
 import { readSettings } from '../store/settings.ts'
 import { bearerOf, type Identify, refuseOtherHosts, refuseOtherOrigins, requireActor } from './access.ts'
 import { authRoutes } from './auth.ts'
-import { readBody } from './body.ts'
+import { readBody, readQuery } from './input.ts'
 import { oidcRoutes } from './oidc.ts'
 import { openApi } from './openapi.ts'
 import { type Pages, servePage } from './pages.ts'
@@ -76,8 +76,7 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
     const [method = '', template = ''] = route.split(' ')
     app.on(method, `/api/v1${template.replace(/\{(\w+)\}/g, ':$1')}`, async (context) => {
       const { req } = context
-      const given =
-        method === 'POST' || method === 'PUT' ? await readBody(req.raw, MAX_BODY_BYTES) : withoutEmpty(req.query())
+      const given = method === 'POST' || method === 'PUT' ? await readBody(req.raw, MAX_BODY_BYTES) : readQuery(req)
       const signal = AbortSignal.any([req.raw.signal, AbortSignal.timeout(CALL_DEADLINE_MS)])
       const result = await runService(service, dependencies, {
         actor: context.get('actor'),
@@ -95,8 +94,7 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
 
   app.get('/metrics', compress(), async (context) => {
     const actor = await actorOf(context)
-    // Prometheus repeats a parameter for each of its values.
-    const input = withoutEmpty({ ...context.req.query(), include: context.req.queries('include')?.join() })
+    const input = readQuery(context.req)
     return (await runService(scrapeMetrics, dependencies, { actor, input, signal: context.req.raw.signal })) as Response
   })
 
@@ -105,11 +103,6 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
     await actorOf(context)
     return context.notFound()
   })
-}
-
-/** `?source=&q=` filters by neither. */
-function withoutEmpty(query: Record<string, string | undefined>): Record<string, string | undefined> {
-  return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''))
 }
 
 /** The same services, for pages that are rendered on the server. */

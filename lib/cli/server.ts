@@ -35,6 +35,11 @@ export interface RunningServer {
 }
 
 const CLOSE_MS = 2000
+/**
+ * A proxy that reuses a connection just as it is closed answers 502, so the proxy must be the one to close it. Node
+ * would do so after 5 s; load balancers keep theirs for up to 600 s.
+ */
+const KEEP_ALIVE_MS = 620_000
 
 /** Takes the port before it applies the config, so that a second start by mistake changes nothing. */
 export async function startServer({
@@ -46,7 +51,7 @@ export async function startServer({
   web,
   workerHealthy,
 }: ServerOptions): Promise<RunningServer> {
-  const server = createServer()
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS })
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === 'EADDRINUSE' ? 'the port is in use. Choose another with --port' : messageOf(error)
     throw new UserError('conflict', `Cannot listen on ${host}:${port}: ${cause}.`)

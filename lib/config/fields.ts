@@ -6,7 +6,7 @@ export const name = z
   .trim()
   .min(1, 'A name is needed')
   .max(100)
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N} ._-]*$/u, 'Use letters, digits, spaces, dots, dashes and underscores')
+  .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]*$/u, 'Use letters, digits, spaces, dots, dashes and underscores')
 
 /** A list that may also be written as one value, or as values with commas between. */
 export function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[], z.input<Item>[] | string> {

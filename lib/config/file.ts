@@ -21,10 +21,17 @@ function named<Item extends z.ZodType<{ name: string }>>(item: Item): z.ZodDefau
     .default([])
 }
 
+const publicUrl = httpUrl
+  .refine(
+    (url) => /^\w+:\/\/[^/?#@]+\/*$/.test(url),
+    'Lagwise is served at the root of a host, so give no path or user',
+  )
+  .overwrite((url) => URL.parse(url)?.origin ?? url)
+
 export const configFile = z
   .strictObject(
     {
-      publicUrl: httpUrl.overwrite((url) => url.replace(/\/+$/, '')).optional(),
+      publicUrl: publicUrl.optional(),
       pollInterval: duration('1s').default('10s'),
       sources: named(source),
       rules: named(rule),

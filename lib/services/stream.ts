@@ -1,5 +1,11 @@
 import { Readable } from 'node:stream'
 import { setImmediate as breathe } from 'node:timers/promises'
+import { z } from 'zod'
+
+/** The `output` of a service that answers with `streamText`. */
+export function download(...mediaTypes: string[]): z.ZodType<Response> {
+  return z.custom<Response>().meta({ mediaTypes })
+}
 
 /** Made as the caller reads it, with other requests let in between pieces. A failure cuts the connection. */
 export function streamText(pieces: AsyncIterable<string> | Iterable<string>, contentType: string): Response {

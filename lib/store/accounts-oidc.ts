@@ -3,9 +3,8 @@ import { genericOAuth } from 'better-auth/plugins/generic-oauth'
 import { type Claims, groupsIn, personIn, type Refusal } from '../access/claims.ts'
 import type { Oidc } from '../config/access.ts'
 import { authOptions } from './accounts-options.ts'
-import { writeAudit } from './audit.ts'
 import type { Store } from './store.ts'
-import { createOidcUser, findOidcUserId, OIDC_PROVIDER, readUsers, writeGroups } from './users.ts'
+import { createOidcUser, findOidcUserId, noteSignIn, OIDC_PROVIDER, readUsers, writeGroups } from './users.ts'
 
 /** Groups are read at sign-in, so this bounds how long someone who has left one keeps its grants in a browser. */
 const SESSION_SECONDS = 12 * 3600
@@ -86,11 +85,7 @@ export function admitPerson(store: Store, oidc: Oidc, claims: Claims): Promise<{
     const [holder] = await readUsers({ db, vault: store.vault }, { email: person.email })
     if (holder && holder.id !== knownId) return 'email-taken'
     await writeGroups(db, knownId ?? (await createOidcUser(db, accountId, person)), groups, person)
-    await writeAudit(db, person.email, Date.now(), {
-      action: 'user.sign-in',
-      subject: person.email,
-      detail: { groups },
-    })
+    await noteSignIn(db, person.email, { groups })
     return person
   })
 }

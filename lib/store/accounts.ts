@@ -8,7 +8,7 @@ import { writeAudit } from './audit.ts'
 import type { Sealed } from './declarations.ts'
 import { readOidc } from './oidc-settings.ts'
 import type { Store } from './store.ts'
-import { createLocalUser, grantsOf, hasPassword, readUsers, writePassword } from './users.ts'
+import { createLocalUser, grantsOf, noteSignIn, readUsers, writePassword } from './users.ts'
 import { FIRST_ADMIN, findLink, issueLink, revokeLinks } from './users-links.ts'
 
 const SESSION_SECONDS = 14 * 86_400
@@ -48,13 +48,9 @@ export function createAccounts(store: Store, publicUrl: string): Accounts {
       return user && grants.length > 0 ? { name: user.email, kind: 'person', userId: user.id, grants } : null
     },
     async signIn(body) {
-      // Made-up emails then cost no hashing, so a flood of them keeps nobody out.
-      if (!(await hasPassword(store.db, body.email))) return null
       try {
         const { headers } = await auth.api.signInEmail({ body, returnHeaders: true })
-        await store.write((tx) =>
-          writeAudit(tx, body.email, Date.now(), { action: 'user.sign-in', subject: body.email }),
-        )
+        await store.write((tx) => noteSignIn(tx, body.email))
         return headers.getSetCookie()
       } catch (error) {
         if (isAPIError(error) && error.statusCode < 500) return null

@@ -53,7 +53,19 @@ export async function identifyToken(store: Store, secret: string, nowMs: number)
   const own = fromBody<Grant[]>(row.grants)
   const grants = row.user ? commonGrants(own, await grantsOf(store, row.user)) : own
   if (grants.length === 0) return null
-  if (nowMs - (row.lastUsedAtMs ?? 0) > LAST_USED_STEP_MS)
-    await store.write((tx) => tx.apiToken.updateMany({ where: { id: row.id }, data: { lastUsedAtMs: nowMs } }))
+  if (nowMs - (row.lastUsedAtMs ?? 0) > LAST_USED_STEP_MS) noteUse(store, row.id, nowMs)
   return { name: tokenName(row), kind: 'token', userId: row.userId, grants }
+}
+
+const beingNoted = new Set<string>()
+
+/** Not waited for: KEDA allows 3 s, and a scrape must still answer while writers queue or the disk is full. */
+function noteUse(store: Store, id: string, nowMs: number): void {
+  if (beingNoted.has(id)) return
+  beingNoted.add(id)
+  void store
+    .write((tx) => tx.apiToken.updateMany({ where: { id }, data: { lastUsedAtMs: nowMs } }))
+    // The next call tries again.
+    .catch(() => {})
+    .finally(() => beingNoted.delete(id))
 }

@@ -12,13 +12,23 @@ export interface Link {
   expiresAtMs: number
 }
 
+/** Stores a short-lived row, and clears away those that have run out. */
+export async function keepUntil(
+  tx: Db,
+  row: { identifier: string; value: string },
+  nowMs: number,
+  expiresAtMs: number,
+): Promise<void> {
+  const [now, expiresAt] = [new Date(nowMs), new Date(expiresAtMs)]
+  await tx.verification.deleteMany({ where: { expiresAt: { lt: now } } })
+  await tx.verification.create({ data: { id: randomUUID(), ...row, expiresAt, createdAt: now, updatedAt: now } })
+}
+
 /** A token that sets a user's password, once. Only its hash is kept. */
 export async function issueLink(tx: Db, userId: string, nowMs: number): Promise<Link> {
   const token = randomBytes(24).toString('base64url')
-  const [now, expiresAtMs] = [new Date(nowMs), nowMs + LINK_MS]
-  const link = { identifier: PREFIX + userId, value: hash('sha256', token), expiresAt: new Date(expiresAtMs) }
-  await tx.verification.deleteMany({ where: { expiresAt: { lt: now } } })
-  await tx.verification.create({ data: { id: randomUUID(), ...link, createdAt: now, updatedAt: now } })
+  const expiresAtMs = nowMs + LINK_MS
+  await keepUntil(tx, { identifier: PREFIX + userId, value: hash('sha256', token) }, nowMs, expiresAtMs)
   return { token, expiresAtMs }
 }
 

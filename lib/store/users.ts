@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { grantsOfGroups } from '../access/claims.ts'
 import type { Grant } from '../config/access.ts'
 import { fromBody, toBody } from './alert-body.ts'
+import { writeAudit } from './audit.ts'
 import type { Sealed } from './declarations.ts'
 import { readOidc } from './oidc-settings.ts'
 import type { Db } from './store.ts'
@@ -76,6 +77,12 @@ export async function writePassword(
 
 export async function hasPassword(db: Db, email: string): Promise<boolean> {
   return (await db.account.count({ where: { providerId: 'credential', user: { email } } })) > 0
+}
+
+/** better-auth deletes an expired session only if its browser comes back, so the rest go here. */
+export async function noteSignIn(tx: Db, email: string, detail?: { groups: string[] }): Promise<void> {
+  await tx.session.deleteMany({ where: { expiresAt: { lt: new Date() } } })
+  await writeAudit(tx, email, Date.now(), { action: 'user.sign-in', subject: email, detail })
 }
 
 /** Their sessions and tokens go with them. */

@@ -137,6 +137,7 @@ export async function startInProcess(
   const { parseConfig } = await import('../../lib/config/load.ts')
   const { createLog } = await import('../../lib/log.ts')
   const { runLoops } = await import('../../lib/worker/loops.ts')
+  const { documented } = await import('./openapi.ts')
   const { dataDir = tempDir(), worker = true } = options
   const store = await tempStore(dataDir)
   const log = createLog('test').child({}, { level: process.env.LAGWISE_LOG_LEVEL ?? 'error' })
@@ -154,7 +155,7 @@ export async function startInProcess(
   return {
     ...server,
     token: TOKEN,
-    api: apiAt(server.url),
+    api: documented(apiAt(server.url)),
     store,
     log,
     dataDir,

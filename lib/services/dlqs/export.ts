@@ -3,7 +3,7 @@ import { csvLine, exportMessage } from '../../dead-letters/export.ts'
 import { type DlqPolicy, nameOf } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
 import { defineService } from '../service.ts'
-import { streamText } from '../stream.ts'
+import { download, streamText } from '../stream.ts'
 import { findLetters, openHits, type Stored } from './find.ts'
 import { filters, id } from './input.ts'
 import { dlqEntry, requireDlq, requireUnmasked } from './place.ts'
@@ -62,7 +62,7 @@ export const exportMessages = defineService({
     state: z.enum(['open', 'any']).default('open'),
     ...filters,
   }),
-  output: z.custom<Response>(),
+  output: download('application/x-ndjson', 'text/csv'),
   async run(context, { id: dlqId, format, unmask, ...query }) {
     const unmasked = unmask === 'true'
     const found = await requireDlq(context, dlqId)

@@ -9,7 +9,7 @@ import { streamSamples, stretchOf } from '../../store/history.ts'
 import { requireDeclared } from '../declare.ts'
 import { defineService } from '../service.ts'
 import { resolveSpan, span } from '../span.ts'
-import { streamText } from '../stream.ts'
+import { download, streamText } from '../stream.ts'
 import { currentFlows, searchFor } from './list.ts'
 import { requireFlow } from './present.ts'
 
@@ -24,7 +24,7 @@ export const exportSamples = defineService({
     ids: list(z.string()).optional(),
     ...span('now-24h'),
   }),
-  output: z.custom<Response>(),
+  output: download('application/x-ndjson'),
   async run(context, input) {
     const { store } = context
     const { fromMs, toMs } = resolveSpan(input, context.nowMs)

@@ -6,7 +6,7 @@ import { requireDeclared } from '../declare.ts'
 import { currentFlows } from '../flows/list.ts'
 import { defineService } from '../service.ts'
 import { presentSources } from '../sources/list.ts'
-import { streamText } from '../stream.ts'
+import { download, streamText } from '../stream.ts'
 import { dlqFamilies } from './dlqs.ts'
 import { kafkaExporterFamilies, kafkaLagExporterFamilies } from './exporters.ts'
 import { CONTENT_TYPE, expose, type Family } from './exposition.ts'
@@ -22,7 +22,7 @@ export const scrapeMetrics = defineService({
     source: z.string().optional(),
     include: list(z.enum(['partitions', 'kafka_exporter', 'kafka-lag-exporter'])).default([]),
   }),
-  output: z.custom<Response>(),
+  output: download(CONTENT_TYPE),
   async run(context, { source, include }) {
     const { store, signal } = context
     const sources = source ? [await requireDeclared(store, 'source', source)] : await listDeclared(store, 'source')

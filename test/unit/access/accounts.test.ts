@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { browser, holding, joined, PASSWORD, statusOf, withToken } from '../../support/access.ts'
-import { startInProcess } from '../../support/lagwise.ts'
+import { startInProcess, until } from '../../support/lagwise.ts'
 import { databaseUrlFor } from '../../support/postgres.ts'
 
 const DAY_MS = 86_400_000
@@ -118,7 +118,7 @@ test('a token is shown once, notes its use and expires; no secret is stored in c
   const listed = async () => (await api('GET /tokens', {})).items[0]
   expect(await listed()).toMatchObject({ lastUsedAt: null, expired: false })
   await script('GET /flows', {})
-  expect((await listed())?.lastUsedAt).not.toBeNull()
+  await until(async () => (await listed())?.lastUsedAt)
 
   await joined(lagwise, 'one@example.com', { role: 'viewer' })
   const { link } = await api('POST /users', { email: 'new@example.com', grants: [{ role: 'viewer' }] })
@@ -149,6 +149,36 @@ test('guessing at one email locks out neither others nor a browser that its owne
   expect(guesses.filter((status) => status === 429)).toHaveLength(2)
   expect(await stranger.signIn(target.email)).toBe(429)
   expect([await target.signIn(target.email), await browser(lagwise.url).signIn(other.email)]).toEqual([200, 200])
+})
+
+test('a second web process gives a guesser no more tries', async () => {
+  const first = await start()
+  const second = await startInProcess({ dataDir: first.dataDir, worker: false })
+  onTestFinished(() => second.stop())
+  const { email } = await joined(first, 'target@example.com', { role: 'viewer' })
+  const guess = (_: unknown, index: number) => browser((index % 2 ? first : second).url).signIn(email, 'a guess')
+  await Promise.all(Array.from({ length: 10 }, guess))
+  expect(await browser(second.url).signIn(email)).toBe(401)
+  later(61_000)
+  expect(await browser(second.url).signIn(email)).toBe(200)
+})
+
+test('a token is answered while a writer holds the database', async () => {
+  const lagwise = await start()
+  const script = await holding(lagwise, { role: 'viewer' })
+  const answered = Promise.withResolvers<void>()
+  const writing = lagwise.store.write(() => answered.promise)
+  await script('GET /flows', {})
+  answered.resolve()
+  await writing
+})
+
+test('a sign-in clears away the sessions that have expired', async () => {
+  const lagwise = await start()
+  const { email } = await joined(lagwise, 'one@example.com', { role: 'viewer' })
+  later(15 * DAY_MS)
+  await browser(lagwise.url).signIn(email)
+  expect(await lagwise.store.db.session.count()).toBe(1)
 })
 
 test('recover-admin works with no server running', async () => {

@@ -85,6 +85,25 @@ test('bad input gets a problem that names the cause', async () => {
   expect((await send('GET', '/api/v1/flows?source=&q=', asAdmin)).status).toBe(200)
 })
 
+test('a list in a query may repeat its key, as generated clients write it', async () => {
+  await lagwise.api('POST /silences', { match: { kind: 'rising' }, reason: 'A move', duration: '1h' })
+  for (const query of ['state=ended,active', 'state=ended&state=active'])
+    expect(await (await send('GET', `/api/v1/silences?${query}`, asAdmin)).json()).toMatchObject({ total: 1 })
+})
+
+test('a body of no stated length is limited too', async () => {
+  const streamed = { method: 'POST', body: new Blob(['x'.repeat(20_000)]).stream(), duplex: 'half' }
+  expect((await fetch(`${lagwise.url}/api/auth/sign-in/email`, streamed)).status).toBe(413)
+  const body = new Blob([JSON.stringify({ match: { kind: 'rising' } })]).stream()
+  expect((await fetch(`${lagwise.url}/api/v1/silence-previews`, { ...streamed, body, headers: asAdmin })).status).toBe(
+    200,
+  )
+})
+
+test('an idle connection is kept for longer than a load balancer keeps it', async () => {
+  expect((await send('GET', '/healthz')).headers.get('keep-alive')).toBe('timeout=620')
+})
+
 test("a source's secrets are in no reply and no audit row", async () => {
   const rabbitmq = {
     managementUrl: 'http://127.0.0.1:1',
@@ -110,4 +129,10 @@ test('the OpenAPI document has every route', async () => {
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace('/api/v1', '')}`),
   )
   expect(documented.sort()).toEqual(Object.keys(routes).sort())
+  const ids = Object.values<object>(paths).flatMap((methods) => Object.values(methods).map((each) => each.operationId))
+  expect(new Set(ids).size).toBe(documented.length)
+  expect(paths['/api/v1/dlqs/{id}/export'].get).toMatchObject({
+    operationId: 'getDlqsByIdExport',
+    responses: { 200: { content: { 'application/x-ndjson': {}, 'text/csv': {} } } },
+  })
 })

@@ -50,10 +50,16 @@ test.each([
   ['an anchor', CLEAN.replace('name: events', 'name: &main events').replace('source: events', 'source: *main')],
   ['brokers with commas between', CLEAN.replace('[localhost:9092, localhost:9093]', 'localhost:9092, localhost:9093')],
   ['trailing slashes', CLEAN.replace(':15672', ':15672/').replace('example.com\n', 'example.com/\n')],
+  ['an address in capitals', CLEAN.replace('https://lagwise', 'HTTPS://Lagwise')],
   ['one channel and not a list', CLEAN.replace('[on-call]', 'on-call')],
   ['a key with nothing after it', CLEAN.replace('    sla: 5m\n', '    sla: 5m\n    owner:\n')],
 ])('a file with %s reads as the clean one', (_, text) => {
   expect(load(text)).toEqual(load(CLEAN))
+})
+
+test('a name may hold combining marks, as Hindi and decomposed accents do', () => {
+  for (const name of ['भुगतान', 'e\u0301ve\u0301nements'])
+    expect(load(CLEAN.replace('name: tasks', `name: ${name}`)).sources[1]!.name).toBe(name)
 })
 
 test('an empty file is no config', () => {
@@ -73,6 +79,7 @@ test('a password is taken as it was written', () => {
 test.each(
   [
     [CLEAN.replace('sla: 5m', 'sla: 300'), 'lagwise.yaml:16: rules[0].sla: Expected a duration with its unit'],
+    [CLEAN.replace('example.com\n', 'example.com/lagwise\n'), 'publicUrl: Lagwise is served at the root of a host'],
     [CLEAN.replace('10s', '500ms'), 'lagwise.yaml:2: pollInterval: Expected at least 1s'],
     [CLEAN.replace('    sla: 5m\n', ''), 'lagwise.yaml:14: rules[0].sla: '],
     [CLEAN.replace('notify', 'notfy'), 'lagwise.yaml:17: rules[0].notfy: Unknown key'],

@@ -1,6 +1,10 @@
+import type { HonoRequest } from 'hono'
 import { messageOf, UserError } from '../errors.ts'
 
-/** A request's JSON object. No body at all is an empty one. */
+/**
+ * A request's JSON object. No body at all is an empty one. Hono's `bodyLimit` would fail on a chunked body, since it
+ * needs the global Request replaced, which Next shares.
+ */
 export async function readBody(request: Request, maxBytes: number): Promise<Record<string, unknown>> {
   const chunks: Uint8Array[] = []
   let bytes = 0
@@ -22,4 +26,10 @@ export async function readBody(request: Request, maxBytes: number): Promise<Reco
     throw new UserError('invalid', 'The body must be a JSON object.')
   }
   return body as Record<string, unknown>
+}
+
+/** A list may have commas or repeat its key, as Prometheus and generated clients do. `?source=&q=` filters by neither. */
+export function readQuery(request: HonoRequest): Record<string, string> {
+  const given = Object.entries(request.queries()).map(([key, values = []]) => [key, values.filter(Boolean).join()])
+  return Object.fromEntries(given.filter(([, value]) => value !== ''))
 }
