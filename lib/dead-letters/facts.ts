@@ -42,8 +42,6 @@ export interface Examined {
 
 const NO_ERROR = 'No error was recorded'
 const NAME_CHARS = 300
-// Far more than a cause keeps, so that a long secret is still whole when it is looked for.
-const MASKED_CHARS = 20_000
 /** Past this many causes, errors are told apart by exception and frame only; past twice as many, not at all. */
 export const DISTINCT_CAUSES = 500
 const REMEMBERED_ERRORS = 10_000
@@ -70,7 +68,7 @@ export function createExaminer(reader: Reader, masker: Masker, causeIds: string[
     const named = { exception: exception && hide(exception), rootException, topFrame: frame ? hide(frame) : null }
     const cause =
       [
-        { ...named, message: generalise(hide(failure.error?.slice(0, MASKED_CHARS) ?? error)) },
+        { ...named, message: generalise(hide(error)) },
         { ...named, message: 'Various messages' },
       ].find((text, level) => known.has(causeId(text)) || known.size < DISTINCT_CAUSES * (level + 1)) ?? OTHER
     const found = { id: causeId(cause), cause }

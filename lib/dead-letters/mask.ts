@@ -15,14 +15,14 @@ export const NO_MASK: Masker = { hides: () => false, mask: (text) => text }
 /** A name counts when it ends in one of these, so `accessToken` does and `tokenCount` does not. */
 const SECRET_ENDING =
   '(?:pass(?:word|wd|phrase)|pwd|secret|(?<!unexpected )token|(?:api|access|private|signing)[-_]?key|authorization|credential|cookie|session[-_]?id|card[-_]?number|credit[-_]?card|cvv|cvc|\\bssn)(?:s|[-_]?(?:key|hash|value))?'
-/** Secrets that are known by their shape. */
+/** Secrets that are known by their shape. V8 runs out of stack on megabytes of `x{8,}`, but not of `x{8}x*`. */
 const SHAPES = new RegExp(
   [
-    String.raw`(?<=\b(?:Bearer|Basic) )(?=[a-z]{0,40}[\dA-Z][\w.~+/=-])[\w.~+/=-]{12,}`,
-    String.raw`(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`,
+    String.raw`(?<=\b(?:Bearer|Basic) )(?=[a-z]{0,40}[\dA-Z][\w.~+/=-])[\w.~+/=-]{12}[\w.~+/=-]*`,
+    String.raw`(?<![\w-])eyJ[\w-]{8}[\w-]*\.[\w-]{8}[\w-]*\.[\w-]*`,
     String.raw`(?<=:\/\/[^\s:@/"]{0,100}:)[^\s@/"]{1,200}(?=@)`,
     String.raw`\b(?:AKIA|ASIA)[A-Z\d]{16}\b`,
-    String.raw`\b(?:[sr]k_(?:live|test)_|gh[pousr]_|xox[abps]-)[\w-]{10,}`,
+    String.raw`\b(?:[sr]k_(?:live|test)_|gh[pousr]_|xox[abps]-)[\w-]{10}[\w-]*`,
     '-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^"-]*',
   ].join('|'),
   'g',

@@ -13,7 +13,7 @@ const BATCH_SECONDS = 0.1
 
 export function refill({ tokens, atMs }: Bucket, ratePerSecond: number, nowMs: number): Bucket {
   const most = Math.max(1, ratePerSecond * BURST_SECONDS)
-  return { tokens: Math.min(most, tokens + ((nowMs - atMs) / 1000) * ratePerSecond), atMs: nowMs }
+  return { tokens: Math.min(most, tokens + (Math.max(0, nowMs - atMs) / 1000) * ratePerSecond), atMs: nowMs }
 }
 
 export function waitMs({ tokens }: Bucket, ratePerSecond: number): number {

@@ -3,6 +3,9 @@ import avro from 'avsc'
 import utils from 'avsc/lib/utils.js'
 import type { Decoder, Schema } from './schemas.ts'
 
+const CLAIMS_PER_BYTE = 16
+const FREE_ITEMS = 100_000
+
 const exactLong = avro.types.LongType.__with({
   fromBuffer: (bytes: Buffer): bigint => bytes.readBigInt64LE(),
   toBuffer: (value: bigint): Buffer => Buffer.from(BigInt64Array.of(value).buffer),
@@ -42,12 +45,15 @@ export function avroDecoder({ text, references }: Schema): Decoder['decode'] {
 function boundedTap(bytes: Buffer): { pos: number } {
   const tap = new utils.Tap(bytes)
   let position = 0
+  // Counted over all, since items that take no bytes could otherwise be claimed again and again.
+  let unclaimed = CLAIMS_PER_BYTE * bytes.length + FREE_ITEMS
   const { readLong } = tap
   // Only counts and lengths are large enough to matter: longs are read another way.
   tap.readInt = readLong
   tap.readLong = (): number => {
     const count: number = readLong.call(tap)
-    if (Math.abs(count) > bytes.length) throw new Error('it claims more than it holds')
+    unclaimed -= Math.abs(count)
+    if (unclaimed < 0) throw new Error('it claims more than it holds')
     return count
   }
   return Object.defineProperty(tap, 'pos', {

@@ -104,7 +104,7 @@ async function runPatiently(worker: DlqWorker, { id, order }: Job): Promise<Endi
       const job = await readJob(worker.store.db, id)
       if (!job || job.stopping) return null
       const done = job.succeeded + job.failed
-      if (done > trouble.done) trouble = { sinceMs: Date.now(), tries: 0, onLiveBroker: 0, done }
+      if (done > trouble.done) trouble = { sinceMs: performance.now(), tries: 0, onLiveBroker: 0, done }
       const found = await (order.skip
         ? worker.snapshots.findFlow(worker.dlqId)
         : worker.snapshots.findDlq(worker.dlqId))
@@ -114,7 +114,7 @@ async function runPatiently(worker: DlqWorker, { id, order }: Job): Promise<Endi
         (error instanceof BrokerError && ['credentials', 'permission'].includes(error.problem.code)) ||
         (!found && trouble.tries >= TRIES_ON_A_LIVE_BROKER) ||
         trouble.onLiveBroker >= TRIES_ON_A_LIVE_BROKER ||
-        Date.now() - trouble.sinceMs > WAIT_FOR_BROKER_MS
+        performance.now() - trouble.sinceMs > WAIT_FOR_BROKER_MS
       if (hopeless) return { state: 'failed', reason }
       await worker.write((tx) => updateJob(tx, id, { reason: `Trying again. ${reason}` }))
       await pause(Math.min(5000, 1000 * 2 ** trouble.tries++), worker.signal)

@@ -10,18 +10,22 @@ import type { DlqEntry } from '../../store/snapshot.ts'
 import type { Snapshot } from '../../store/snapshots.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { type Context, defineService, timeOf } from '../service.ts'
+import { blindTest } from '../sources/sight.ts'
 import { id } from './input.ts'
 import { keptCopy, requireDlq, surveyDlq } from './place.ts'
 import { type DlqDetailView, type DlqView, dlqDetailView, dlqView } from './view.ts'
 
-async function presentDlqs({ store }: Context, found: { snapshot: Snapshot; dlq: DlqEntry }[]): Promise<DlqView[]> {
+async function presentDlqs(context: Context, found: { snapshot: Snapshot; dlq: DlqEntry }[]): Promise<DlqView[]> {
+  const { store } = context
+  const blindness = await blindTest(context)
   const copies = await readCopies(store.db)
   const count = await openCounter(store.db, copies)
   const jobs = await readActiveJobs(store.db)
   const settings = new Map((await listDeclared(store, 'source')).map(({ name, deadLetters }) => [name, deadLetters]))
   const views: DlqView[] = []
   for (const { snapshot, dlq } of found) {
-    const { source, blind, lastSeenAtMs } = snapshot.head
+    const { source, lastSeenAtMs } = snapshot.head
+    const blind = blindness(snapshot.head)
     const { open, exact } = blind ? { open: null, exact: false } : await count(dlq, lastSeenAtMs ?? 0)
     const copy = keptCopy(copies.get(dlq.id), dlq)
     const policy = copy && policyFor(dlq.address, settings.get(source))

@@ -36,6 +36,7 @@ test.each<[string, Message]>([
   ['CDATA', failed('<token><![CDATA[sesame]]></token>', 'Bad sesame')],
   ['nested elements', failed('<credentials>\n  <pin>sesame</pin>\n</credentials>', 'Bad sesame')],
   ['a value longer than a list shows', failed(`{"token":"${long}"}`, `Bad ${long}`)],
+  ['a value that the error cuts short', failed(`{"token":"${long}"}`, `Bad ${long.slice(0, 100)}...`)],
   ['a value that begins with another', failed('{"pwd":"abcdefgh","secret":"abcdefghsesame"}', 'Bad abcdefghsesame')],
   ['one of hundreds', failed(JSON.stringify([...many, { token: 'sesame' }]), 'Bad sesame')],
   ['a field in a header', failed('{}', 'Bad sesame', { context: '{"password":"sesame"}' })],
@@ -61,3 +62,11 @@ test('an edit neither uncovers a secret by removing its field, nor confirms a gu
   const { after } = presentEdit(original, { body: '{}', headers: { guess: 'barley sesame' } }, policy)
   expect(after.headers.map(({ value }) => value.text)).toEqual(['Refused ******', 'barley sesame'])
 })
+
+test.each(['eyJ', 'Bearer aB', 'sk_live_', '<token>', '"token":["'])(
+  'megabytes after %s are masked, and do not throw',
+  (start) => {
+    const message = failed(`${start}${'a'.repeat(8e6)}.abcdefgh.c`, 'Bad')
+    expect(exportMessage(message, message, policy.masker).masked).toBe(true)
+  },
+)

@@ -47,3 +47,7 @@ test('a rate limit saves up half a second at most, and waits for a whole message
   expect(refill({ tokens: 0, atMs: 0 }, 100, 60_000).tokens).toBe(50)
   expect(waitMs(refill({ tokens: 0, atMs: 0 }, 0.5, 500), 0.5)).toBe(1500)
 })
+
+test('a clock that is set back takes nothing from a rate limit', () => {
+  expect(refill({ tokens: 1, atMs: 3_600_000 }, 10, 0)).toEqual({ tokens: 1, atMs: 0 })
+})

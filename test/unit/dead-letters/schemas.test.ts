@@ -39,6 +39,7 @@ const REPLIES = {
   },
   'schemas/ids/3': { schemaType: 'JSON', schema: '{}' },
   'schemas/ids/4': { schema: '{"type":"array","items":"double"}' },
+  'schemas/ids/5': { schema: '{"type":"array","items":"null"}' },
   [`schemas/guids/${GUID}`]: { schema: '"string"' },
 }
 
@@ -76,10 +77,11 @@ test('a schema id may be in a header', async () => {
 test.each([
   ['00 00000001 02', 'Not valid Avro for schema 1: it ends too soon'],
   ['00 00000004 8080808080808001', 'Not valid Avro for schema 4: it claims more than it holds'],
+  [`00 00000005 ${'d00f'.repeat(1000)}00`, 'Not valid Avro for schema 5: it claims more than it holds'],
   ['00 00000004 00 00', 'Not valid Avro for schema 4: bytes are left over'],
   ['00 00000002 0212', 'Not valid Protobuf for schema 2: it names a message that the schema does not have'],
   ['00 00000009 00', 'Not decoded with schema 9: the registry does not have it'],
-])('%s stays as it is, and says why', async (body, bodyNote) => {
+])('case %# stays as it is, and says why', async (body, bodyNote) => {
   expect(await createDecoder({ schemaRegistry: await startRegistry(REPLIES) })(message(body))).toEqual({
     message: message(body),
     keyNote: null,
