@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util'
 
 const BENCHMARKS: Record<string, { file: string; option?: string }> = {
   alerts: { file: 'alerts/main.ts', option: 'traces' },
+  features: { file: 'features.ts' },
   'kafka-poll': { file: 'kafka-poll.ts', option: 'peer' },
   pages: { file: 'pages.ts' },
   'rabbitmq-poll': { file: 'rabbitmq-poll.ts' },
