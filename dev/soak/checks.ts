@@ -18,6 +18,8 @@ export interface Claim extends Span {
   ageMs?: number
   /** It called a late flow fine. */
   calm?: boolean
+  /** How much longer it said a message had waited than it really had. */
+  overstatedMs?: number
 }
 
 export interface Blindness extends Span {
@@ -25,8 +27,9 @@ export interface Blindness extends Span {
 }
 
 export function untruths(claims: Claim[], blindness: Blindness[]): string[] {
-  const found = claims.flatMap(({ source, by, fromMs, toMs, ageMs = 0, calm }) => {
+  const found = claims.flatMap(({ source, by, fromMs, toMs, ageMs = 0, overstatedMs = 0, calm }) => {
     if (calm) return `${by} called a late flow of ${source} fine`
+    if (overstatedMs > NOTICE_WITHIN_MS) return `${by} gave a flow of ${source} a wait that it never had`
     if (ageMs > NOTICE_WITHIN_MS) return `${by} gave an old figure of ${source} as current`
     const blind = blindness.some(
       (span) => span.source === source && fromMs > span.fromMs + NOTICE_WITHIN_MS && toMs < span.toMs,

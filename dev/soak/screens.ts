@@ -21,7 +21,7 @@ export interface Screens {
 
 export async function openScreens(
   lagwise: Lagwise,
-  ageOf: (source: SourceName, backlog: number) => number,
+  ageOf: (source: SourceName, message: number) => number,
 ): Promise<Screens> {
   const { api, url, token } = lagwise
   const headers = { authorization: `Bearer ${token}` }
@@ -40,10 +40,12 @@ export async function openScreens(
     ),
   )
   views.set('GET /flows', async () =>
-    (await api('GET /flows', { q: ALWAYS_LATE })).items.flatMap(({ source, backlog, status }) => {
+    (await api('GET /flows', { q: ALWAYS_LATE })).items.flatMap(({ source, backlog, status, waitingSeconds }) => {
       const calm = status === 'healthy' || status === 'idle'
       if (backlog === null) return calm ? said(source, { calm }) : []
-      return said(source, { calm, ageMs: ageOf(source as SourceName, backlog) })
+      // A backlog of n became untrue when message n + 1 was confirmed.
+      const ageMs = ageOf(source as SourceName, backlog)
+      return said(source, { calm, ageMs, overstatedMs: (waitingSeconds ?? 0) * 1000 - ageOf(source as SourceName, 0) })
     }),
   )
   views.set('GET /dlqs', async () =>

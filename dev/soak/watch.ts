@@ -35,10 +35,9 @@ export async function startWatch(stage: Stage, signal: AbortSignal): Promise<Wat
   const redrives = new Map(witnesses.map((witness) => [witness.source, keepRedriving(witness, lagwise.api, signal)]))
   await until(() => troubles.every(({ subject }) => pager.pages.some((page) => page.subject === subject)), 180_000)
 
-  // A backlog of n became untrue when message n + 1 was confirmed.
   const screens = await openScreens(
     lagwise,
-    (source, backlog) => performance.now() - (fedAtMs[source][backlog] ?? Infinity),
+    (source, message) => performance.now() - (fedAtMs[source][message] ?? Infinity),
   )
   const claims: Claim[] = []
   for (const [by, look] of screens.views) {

@@ -148,3 +148,8 @@ function createStory(now: number): Story {
     counters: null,
   }
 }
+
+/** The clock was set by this much, and no time passed for it. */
+export function allowForClockStep(memory: Memory, stepMs: number): void {
+  for (const log of memory.logs.values()) log.clockShiftMs -= stepMs
+}

@@ -2,6 +2,7 @@ import { type Broker, BrokerError, type Observation, type OpenOptions, type Prob
 import type { Rule } from '../config/rule.ts'
 import { dlqId } from '../ids.ts'
 import { createMemory, loadMemory, type Memory, saveMemory } from '../lag/engine.ts'
+import { allowForClockStep } from '../lag/memory.ts'
 import type { Log } from '../log.ts'
 import { declaredStamp, listDeclared } from '../store/declarations.ts'
 import { disturbedDlqIds } from '../store/dlqs.ts'
@@ -58,15 +59,20 @@ export class SourcePoller {
     return new SourcePoller(worker, source, broker, flows, last?.head ?? null)
   }
 
-  async poll(now: () => number = Date.now): Promise<void> {
+  /** `clockStep` says how far the clock has been set since it was last asked. */
+  async poll(now: () => number = Date.now, clockStep: () => number = () => 0): Promise<void> {
     const { store, lease, signal } = this.#worker
     const rules = await this.#currentRules()
     const retired = await retiredFlowIds(store.db, this.#source)
     const disturbed = await disturbedDlqIds(store.db, now() - DEPTH_SETTLES_MS)
 
+    allowForClockStep(this.#flows.memory, clockStep())
     const startedMs = performance.now()
     const seen = await this.#observe()
-    if (signal.aborted) return
+    const stepMs = clockStep()
+    allowForClockStep(this.#flows.memory, stepMs)
+    // Its samples would be dated by two clocks.
+    if (signal.aborted || stepMs !== 0) return
     const nowMs = now()
     const { head, flows } =
       'flows' in seen

@@ -4,6 +4,7 @@ import { listDeclared } from '../store/declarations.ts'
 import { readMarks } from '../store/dlqs-marks.ts'
 import { readSettings } from '../store/settings.ts'
 import { pollLeaseName } from '../store/snapshots.ts'
+import { watchClock } from './clock-steps.ts'
 import { repeat, type Worker, withLease } from './loop.ts'
 import { SourcePoller } from './poll-source.ts'
 
@@ -58,7 +59,8 @@ function watchSource(
         source,
         async (broker) => {
           const poller = await SourcePoller.resume(leased, source.name, broker, (address) => admits(source, address))
-          await repeat(leased, name, pollIntervalMs, () => poller.poll())
+          const clockStep = watchClock()
+          await repeat(leased, name, pollIntervalMs, () => poller.poll(Date.now, clockStep))
           await poller.checkpoint()
         },
         marks,

@@ -23,12 +23,18 @@ export async function scriptedPolls(config: object = {}) {
   }
 
   let current = await resume()
+  const clockSteps: number[] = []
   return {
     ...lagwise,
     worker: () => current.worker,
+    /** How far the next poll finds the clock set: before it asks the broker, and while it does. */
+    clockSteps,
     poll(atMs: number, seen: Partial<Observation> | Problem) {
       next = 'code' in seen ? seen : { flows: [], dlqs: [], warnings: [], requests: 2, ...seen }
-      return current.poller.poll(() => atMs)
+      return current.poller.poll(
+        () => atMs,
+        () => clockSteps.shift() ?? 0,
+      )
     },
     /** As after a crash: all that is kept is what was stored. */
     async crash(admits?: () => boolean) {

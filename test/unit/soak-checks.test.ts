@@ -8,6 +8,7 @@ test('a claim is untrue if it is old, calm about a late flow, or made well into 
   expect([at(20_000), at(70_000, { ageMs: 5000 }), at(40_000, { source: 'tasks' })].flat()).toEqual([])
   expect(at(40_000)).toEqual(['The tab showed events as seen while Lagwise was blind to it'])
   expect(at(70_000, { ageMs: 50_000 })).toEqual(['The tab gave an old figure of events as current'])
+  expect(at(70_000, { overstatedMs: 50_000 })).toEqual(['The tab gave a flow of events a wait that it never had'])
   expect(at(70_000, { calm: true })).toEqual(['The tab called a late flow of events fine'])
 })
 

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { acquireLease } from '../../../lib/store/leases.ts'
+import { watchClock } from '../../../lib/worker/clock-steps.ts'
 import { whyNoHeartbeat } from '../../../lib/worker/heartbeat.ts'
 import { repeat, type Worker } from '../../../lib/worker/loop.ts'
 import { alertTimeline, CHECKOUT } from '../../support/alerting.ts'
@@ -38,6 +39,31 @@ test.for([{ status: 503 }, { status: 429, headers: { 'retry-after': '5' } }])(
     expect(t.heard()).toEqual(['firing critical'])
   },
 )
+
+test.for([
+  ['between polls', [HOUR_MS, 0]],
+  ['during a poll', [0, HOUR_MS]],
+] as const)('a clock set forward %s adds nothing to a wait, and pages nobody', async ([, steps]) => {
+  const t = await alertTimeline({ rules: [CHECKOUT] })
+  await t.settle('checkout')
+  t.groups.get('checkout')!.end += 60_000
+  await t.run(20)
+  vi.setSystemTime(Date.now() + HOUR_MS)
+  t.clockSteps.push(...steps)
+  await t.run(20)
+  const [flow] = (await t.api('GET /flows', {})).items
+  expect(flow!.waitingSeconds).toBeGreaterThan(20)
+  expect(flow!.waitingSeconds).toBeLessThan(60)
+  expect(t.heard('critical')).toEqual([])
+})
+
+test('a step of the clock is noticed once', () => {
+  vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true })
+  onTestFinished(() => void vi.useRealTimers())
+  const clockStep = watchClock()
+  vi.setSystemTime(Date.now() - HOUR_MS)
+  expect([Math.round(clockStep() / HOUR_MS), clockStep()]).toEqual([-1, 0])
+})
 
 test('a poll from the future vouches for nothing', async () => {
   const t = await alertTimeline()
