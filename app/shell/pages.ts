@@ -26,7 +26,7 @@ export interface PageLink {
 
 export const WATCH_PAGES: PageLink[] = [
   { href: '/', label: 'Overview', icon: Activity, key: 'o', also: '/flows' },
-  { href: '/alerts', label: 'Alerts', icon: BellRing, key: 'a' },
+  { href: '/alerts', label: 'Alerts', icon: BellRing, key: 'a', also: '/incidents' },
   { href: '/dlqs', label: 'Dead letters', icon: Inbox, key: 'd', also: '/jobs' },
   { href: '/capacity', label: 'Capacity', icon: Gauge, key: 'c' },
 ]

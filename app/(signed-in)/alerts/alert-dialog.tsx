@@ -11,7 +11,7 @@ import { useRoute } from '@/app/data/live.ts'
 import { formatSeconds } from '@/lib/lag/words.ts'
 import type { AlertView } from '@/lib/services/alerts/view.ts'
 import { DELIVERY_STATE } from '../channels/looks.ts'
-import { ALERT_KIND, alertLook, subjectHref } from './looks.ts'
+import { ALERT_KIND, alertLook, incidentHref, subjectHref } from './looks.ts'
 
 export function AlertDialog({ id, onClose }: { id: string; onClose(): void }): ReactNode {
   const { data: alert, error } = useRoute('GET /alerts/{id}', { id })
@@ -23,7 +23,8 @@ export function AlertDialog({ id, onClose }: { id: string; onClose(): void }): R
 }
 
 function Record({ alert }: { alert: AlertView }): ReactNode {
-  const { diagnosis, slaSeconds, acknowledged, muted, owner } = alert
+  const { diagnosis, slaSeconds, acknowledged, muted, owner, runbook } = alert
+  const incident = incidentHref(alert)
   const times = { Began: alert.since, Fired: alert.firedAt, 'Breach due': alert.breachAt, Resolved: alert.resolvedAt }
   const labels = Object.entries(alert.labels).map((label) => label.join('='))
   return (
@@ -55,6 +56,20 @@ function Record({ alert }: { alert: AlertView }): ReactNode {
       )}
       {muted && <Fact label="Muted">{muted.reason}</Fact>}
       {owner && <Fact label="Owner">{owner}</Fact>}
+      {runbook && (
+        <Fact label="Runbook">
+          <a href={runbook} target="_blank" rel="noreferrer" className="link">
+            {runbook}
+          </a>
+        </Fact>
+      )}
+      {incident && (
+        <Fact label="Incident">
+          <Link href={incident} prefetch={false} className="link">
+            Its chart and timeline
+          </Link>
+        </Fact>
+      )}
       {labels.length > 0 && <Fact label="Labels">{labels.join(', ')}</Fact>}
       <Fact label="Delivery">
         {alert.deliveries.length === 0 && 'Not sent so far'}

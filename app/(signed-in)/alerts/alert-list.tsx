@@ -1,10 +1,10 @@
 'use client'
 
 import { clsx } from 'clsx'
-import { ArrowRight, BellOff, BookOpen, Check, Info, Undo2 } from 'lucide-react'
+import { ArrowRight, BellOff, BookOpen, Check, History, Info, Undo2 } from 'lucide-react'
 import Link from 'next/link'
 import { useQueryState } from 'nuqs'
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
 import { Badge } from '@/app/components/badge.tsx'
 import { Button } from '@/app/components/button.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
@@ -18,8 +18,17 @@ import type { AlertView } from '@/lib/services/alerts/view.ts'
 import { DELIVERY_STATE } from '../channels/looks.ts'
 import { AlertDialog } from './alert-dialog.tsx'
 import { HistoryStrip } from './history-strip.tsx'
-import { ALERT_KIND, alertLook, type Incident, incidentKey, isAcknowledgeable, rowsOf, subjectHref } from './looks.ts'
-import { SilenceDialog } from './silence-dialog.tsx'
+import {
+  ALERT_KIND,
+  alertLook,
+  type Incident,
+  incidentHref,
+  incidentKey,
+  isAcknowledgeable,
+  rowsOf,
+  subjectHref,
+} from './looks.ts'
+import { AlertSilenceDialog, NEW_SILENCE, useSilencing } from './silence-dialog.tsx'
 
 interface AlertListProps {
   alerts: AlertView[]
@@ -27,13 +36,15 @@ interface AlertListProps {
   view?: string
   /** On the page of the flow or DLQ itself, which already gives the diagnosis. */
   onSubject?: boolean
+  /** On the incident's own page. */
+  onIncident?: boolean
   empty?: ReactNode
 }
 
-export function AlertList({ alerts, view, onSubject, empty }: AlertListProps): ReactNode {
+export function AlertList({ alerts, view, onSubject, onIncident, empty }: AlertListProps): ReactNode {
   const { rows, hasLeft, holdProps } = useSteadyRows(rowsOf(alerts), ([first]) => incidentKey(first), view)
   const [shown, show] = useQueryState('alert', { history: 'push' })
-  const [toSilence, setToSilence] = useState<AlertView | null>(null)
+  const [toSilence, setToSilence] = useSilencing()
   return (
     <>
       {rows.length === 0 && empty}
@@ -48,14 +59,16 @@ export function AlertList({ alerts, view, onSubject, empty }: AlertListProps): R
               key={incidentKey(incident[0])}
               className={clsx('relative px-4 py-3', !onSubject && 'hover:bg-sunken/70')}
             >
-              <IncidentRow incident={incident} left={hasLeft(incident)} onSubject={onSubject}>
+              <IncidentRow incident={incident} left={hasLeft(incident)} onSubject={onSubject} onIncident={onIncident}>
                 <Actions alert={incident[0]} onSilence={setToSilence} onShow={show} />
               </IncidentRow>
             </li>
           ))}
         </ul>
       )}
-      {toSilence && <SilenceDialog alert={toSilence} onClose={() => setToSilence(null)} />}
+      {toSilence && toSilence !== NEW_SILENCE && (
+        <AlertSilenceDialog key={toSilence} id={toSilence} listed={alerts} onClose={() => setToSilence(null)} />
+      )}
       {shown && <AlertDialog id={shown} onClose={() => show(null)} />}
     </>
   )
@@ -65,12 +78,20 @@ interface IncidentRowProps {
   incident: Incident
   left: boolean
   onSubject?: boolean
+  onIncident?: boolean
   children: ReactNode
 }
 
-function IncidentRow({ incident: [alert, ...others], left, onSubject, children }: IncidentRowProps): ReactNode {
+function IncidentRow({
+  incident: [alert, ...others],
+  left,
+  onSubject,
+  onIncident,
+  children,
+}: IncidentRowProps): ReactNode {
   const { title, reason, diagnosis, state } = alert
-  const diagnosed = !onSubject && state !== 'resolved' ? diagnosis : null
+  const incident = onIncident ? null : incidentHref(alert)
+  const diagnosed = (!onSubject || onIncident) && state !== 'resolved' ? diagnosis : null
   return (
     <div className="flex gap-x-4 gap-y-2 max-md:flex-col">
       <div className="flex shrink-0 items-start md:w-24">
@@ -82,7 +103,7 @@ function IncidentRow({ incident: [alert, ...others], left, onSubject, children }
         ) : (
           <Link
             data-row
-            href={subjectHref(alert)}
+            href={(state === 'resolved' && incident) || subjectHref(alert)}
             prefetch={false}
             className="scroll-my-24 self-start rounded-xs font-semibold text-base after:absolute after:inset-0"
           >
@@ -90,7 +111,7 @@ function IncidentRow({ incident: [alert, ...others], left, onSubject, children }
           </Link>
         )}
         <p className="text-muted empty:hidden">
-          {onSubject && reason === diagnosis?.summary ? '' : reason}
+          {!diagnosed && onSubject && reason === diagnosis?.summary ? '' : reason}
           {diagnosed && diagnosed.summary !== reason && ` ${diagnosed.summary}`}
         </p>
         {diagnosed?.nextStep && (
@@ -99,17 +120,29 @@ function IncidentRow({ incident: [alert, ...others], left, onSubject, children }
             {diagnosed.nextStep}
           </p>
         )}
-        <Particulars alert={alert} others={others} />
+        <Particulars alert={alert} others={others} incident={incident} />
       </div>
-      <div className={clsx('flex shrink-0 flex-col gap-2.5 md:items-end', left && 'invisible')}>
+      <div
+        className={clsx(
+          'flex shrink-0 flex-wrap items-center justify-between gap-2.5 md:flex-col md:items-end md:justify-start',
+          left && 'invisible',
+        )}
+      >
         {children}
-        {!onSubject && <HistoryStrip alert={alert} />}
+        <HistoryStrip alert={alert} />
       </div>
     </div>
   )
 }
 
-function Particulars({ alert, others }: { alert: AlertView; others: AlertView[] }): ReactNode {
+interface ParticularsProps {
+  alert: AlertView
+  others: AlertView[]
+  /** Where its incident's page is. */
+  incident: string | null
+}
+
+function Particulars({ alert, others, incident }: ParticularsProps): ReactNode {
   const { since, resolvedAt, source, rule, owner, runbook, muted, acknowledged, deliveries, state } = alert
   return (
     <div className="mt-0.5 flex flex-wrap items-center gap-x-3 gap-y-1 text-faint text-xs leading-5">
@@ -128,6 +161,11 @@ function Particulars({ alert, others }: { alert: AlertView; others: AlertView[] 
           <BookOpen className="size-3.5" /> Runbook
         </a>
       )}
+      {incident && (
+        <Link href={incident} prefetch={false} className="link relative inline-flex items-center gap-1">
+          <History className="size-3.5" /> Incident
+        </Link>
+      )}
       {others.length > 0 && <span>Also: {[...new Set(others.map(({ kind }) => ALERT_KIND[kind]))].join(', ')}</span>}
       {deliveries.map(({ channel, state, detail }) => (
         <Explained key={channel} tip={detail ?? DELIVERY_STATE[state].word} className="flex max-w-full">
@@ -142,7 +180,14 @@ function Particulars({ alert, others }: { alert: AlertView; others: AlertView[] 
       )}
       {muted && (
         <span className="flex gap-1.5 font-medium text-muted">
-          <BellOff className="mt-0.75 size-3.5 shrink-0" /> {muted.reason}
+          <BellOff className="mt-0.75 size-3.5 shrink-0" />
+          {muted.by === 'silence' ? (
+            <Link href="/alerts?view=silences" prefetch={false} className="link relative">
+              {muted.reason}
+            </Link>
+          ) : (
+            muted.reason
+          )}
         </span>
       )}
     </div>
@@ -151,7 +196,7 @@ function Particulars({ alert, others }: { alert: AlertView; others: AlertView[] 
 
 interface ActionsProps {
   alert: AlertView
-  onSilence(alert: AlertView): void
+  onSilence(id: string): void
   onShow(id: string): void
 }
 
@@ -174,13 +219,13 @@ function Actions({ alert, onSilence, onShow }: ActionsProps): ReactNode {
           </Button>
         )}
         {operator && state !== 'resolved' && muted?.by !== 'silence' && (
-          <Button size="sm" icon={BellOff} onClick={() => onSilence(alert)}>
+          <Button size="sm" icon={BellOff} onClick={() => onSilence(id)}>
             Silence
           </Button>
         )}
         <Button size="sm" variant="ghost" icon={Info} aria-label="Details of this alert" onClick={() => onShow(id)} />
       </div>
-      <div className="empty:hidden md:max-w-64">
+      <div className="empty:hidden max-md:order-last max-md:basis-full md:max-w-64">
         <ErrorBox error={toggle.error} />
       </div>
     </>

@@ -22,7 +22,7 @@ import type { AlertView } from '@/lib/services/alerts/view.ts'
 import { AlertList } from './alert-list.tsx'
 import { ALERT_KIND, isAcknowledgeable, rowsOf, SEVERITY } from './looks.ts'
 import { type AlertsQuery, alertsInput, alertsQuery, PAGE_SIZE } from './query.ts'
-import { SilenceDialog } from './silence-dialog.tsx'
+import { NEW_SILENCE, SilenceDialog, useSilencing } from './silence-dialog.tsx'
 import { Silences } from './silences.tsx'
 
 const VIEWS = [
@@ -40,7 +40,7 @@ interface QueryProps {
 
 export function Alerts(seeds: { alerts: Seed<'GET /alerts'>; silences: Seed<'GET /silences'> }): ReactNode {
   const [query, setQuery] = useQueryStates(alertsQuery, { history: 'push' })
-  const [silencing, setSilencing] = useState(false)
+  const [silencing, setSilencing] = useSilencing()
   const { view } = query
   const input = alertsInput(query)
   const { data, outdated } = useLive(seeds.alerts, input, { enabled: view !== 'silences' })
@@ -54,7 +54,7 @@ export function Alerts(seeds: { alerts: Seed<'GET /alerts'>; silences: Seed<'GET
           useMay('operator') && (
             <>
               {view === 'open' && <AcknowledgeAll alerts={data.items} />}
-              <Button icon={BellOff} onClick={() => setSilencing(true)}>
+              <Button icon={BellOff} onClick={() => setSilencing(NEW_SILENCE)}>
                 New silence
               </Button>
             </>
@@ -79,7 +79,7 @@ export function Alerts(seeds: { alerts: Seed<'GET /alerts'>; silences: Seed<'GET
           </>
         )}
       </Card>
-      {silencing && <SilenceDialog onClose={() => setSilencing(false)} />}
+      {silencing === NEW_SILENCE && <SilenceDialog onClose={() => setSilencing(null)} />}
     </>
   )
 }

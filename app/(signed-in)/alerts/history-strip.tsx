@@ -27,7 +27,7 @@ export function HistoryStrip({ alert: { flowId, dlqId, source } }: { alert: Aler
   })
   const summary = `${formatCount(incidentsOf(fired).length, 'incident')} here in the last ${HOURS} hours`
   return (
-    <Explained tip={`${summary}. Each bar is an hour.`} className="flex h-6 items-end gap-px pb-1.5 max-md:hidden">
+    <Explained tip={`${summary}. Each bar is an hour.`} className="flex h-6 items-end gap-px pb-1.5">
       <span className="mr-1.5 text-faint text-xs leading-3">24 h</span>
       <span className="sr-only">{data && summary}</span>
       {hours.map((look, hour) => (

@@ -21,7 +21,7 @@ export const SEVERITY: Record<Severity, StatusLook> = {
   warning: { word: 'Warning', tone: 'warning', icon: TriangleAlert },
 }
 
-const NOT_FIRING: Record<Exclude<AlertState, 'firing'>, StatusLook> = {
+export const NOT_FIRING: Record<Exclude<AlertState, 'firing'>, StatusLook> = {
   pending: { word: 'Pending', tone: 'neutral', icon: CircleDashed },
   recovering: { word: 'Recovering', tone: 'info', icon: TrendingDown },
   resolved: { word: 'Resolved', tone: 'good', icon: CircleCheck },
@@ -31,8 +31,13 @@ export function alertLook({ state, severity }: AlertView): StatusLook {
   return state === 'firing' ? SEVERITY[severity] : NOT_FIRING[state]
 }
 
-export function subjectHref({ flowId, dlqId }: AlertView): string {
+export function subjectHref({ flowId, dlqId }: Pick<AlertView, 'flowId' | 'dlqId'>): string {
   return flowId ? `/flows/${flowId}` : dlqId ? `/dlqs/${dlqId}` : '/sources'
+}
+
+/** Null for one that is pending, or comes from a shadow rule. */
+export function incidentHref({ threadId }: AlertView): string | null {
+  return threadId && `/incidents/${threadId}`
 }
 
 /** The alerts that are sent and acknowledged together. The first is the worst, and speaks for them. */

@@ -1,5 +1,6 @@
 'use client'
 
+import { useQueryState } from 'nuqs'
 import { type ReactNode, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
@@ -31,6 +32,32 @@ function scopesOf({ flowId, dlqId, source, kind, rule }: AlertView): { label: st
     ...(flowId ? [{ label: 'This alert', match: { ...subject, kind } }] : []),
     ...(rule ? [{ label: 'Its rule', match: { rule } }] : []),
   ]
+}
+
+export const NEW_SILENCE = 'new'
+
+/** The id of the alert that is being silenced, or `NEW_SILENCE`. */
+export function useSilencing(): [string | null, (id: string | null) => unknown] {
+  return useQueryState('silence', { history: 'push' })
+}
+
+interface AlertSilenceProps {
+  id: string
+  /** The alerts on the page. A link may name another. */
+  listed: AlertView[]
+  onClose(): void
+}
+
+export function AlertSilenceDialog({ id, listed, onClose }: AlertSilenceProps): ReactNode {
+  // Held from the opening, so that an alert that resolves meanwhile does not take what was typed with it.
+  const [known] = useState(listed.find((alert) => alert.id === id))
+  const { data: alert = known, error } = useRoute('GET /alerts/{id}', { id }, { enabled: !known, everyMs: false })
+  if (alert) return <SilenceDialog alert={alert} onClose={onClose} />
+  return (
+    <Dialog open={error !== null} onClose={onClose} title="Silence">
+      <ErrorBox error={error} />
+    </Dialog>
+  )
 }
 
 export function SilenceDialog({ alert, onClose }: { alert?: AlertView; onClose(): void }): ReactNode {

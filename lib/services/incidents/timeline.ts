@@ -88,8 +88,11 @@ export function timelineOf(records: Records, worded: (reason: string) => string)
 function alertEvents(tracked: TrackedAlert, all: TrackedAlert[], worded: (reason: string) => string): Event[] {
   const { kind, severity, firedAtMs, resolvedAtMs, reason } = tracked.alert
   const title = titleOf(tracked)
-  const level = severity === 'critical' ? 'Critical' : 'Warning'
-  const fired: Event[] = firedAtMs === null ? [] : [{ atMs: firedAtMs, kind: 'fired', summary: `${level}: ${title}` }]
+  const firing =
+    severity === 'critical'
+      ? { kind: 'paged' as const, summary: `Critical: ${title}` }
+      : { kind: 'warned' as const, summary: `Warning: ${title}` }
+  const fired = firedAtMs === null ? [] : [{ ...firing, atMs: firedAtMs }]
   // A forecast that ends by coming true is no good news.
   const cameTrue = ({ alert }: TrackedAlert): boolean => alert.kind === 'sla-breach' && alert.firedAtMs === resolvedAtMs
   if (resolvedAtMs === null || (kind === 'sla-forecast' && all.some(cameTrue))) return fired

@@ -3,7 +3,8 @@ import { alertView } from '../alerts/view.ts'
 import { time } from '../service.ts'
 
 export const EVENT_KINDS = [
-  'fired',
+  'paged',
+  'warned',
   'resolved',
   'notified',
   'not-notified',

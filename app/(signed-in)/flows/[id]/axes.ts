@@ -1,4 +1,5 @@
 import type { TimeStyle } from '@/app/data/zone.tsx'
+import { formatSeconds } from '@/lib/lag/words.ts'
 
 const DAY_SECONDS = 86_400
 const ROUND_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200]
@@ -17,6 +18,13 @@ export function valueTicks(peak: number, unit: 'seconds' | 'amount'): number[] {
   const top = Math.max(peak, 4)
   const step = (unit === 'seconds' ? roundSeconds : roundAmount)(top / 4)
   return Array.from({ length: Math.ceil(top / step) + 1 }, (_, index) => index * step)
+}
+
+/** Short enough for the axis: `1m 30s`. */
+export function secondsTick(seconds: number): string {
+  return formatSeconds(seconds)
+    .replace(/ min (\d+) s/, 'm $1s')
+    .replace(/ h (\d+) min/, 'h $1m')
 }
 
 /** Round moments on the reader's clock, and how much of each is worth printing. */

@@ -5,6 +5,7 @@ import { LastAnswer } from '@/app/components/last-answer.tsx'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { SubjectAlerts } from '../../alerts/subject-alerts.tsx'
+import { PastIncidents } from '../../incidents/past-incidents.tsx'
 import { Chain } from './chain.tsx'
 import { Diagnosis } from './diagnosis.tsx'
 import { Figures } from './figures.tsx'
@@ -36,6 +37,7 @@ export function Flow({ seed, alerts, history }: FlowProps): ReactNode {
         <Chain flow={flow} />
         <Partitions flow={flow} />
         <Members flow={flow} />
+        <PastIncidents flowId={flow.id} />
       </LastAnswer>
     </>
   )

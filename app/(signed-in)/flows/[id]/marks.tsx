@@ -16,6 +16,7 @@ const KINDS = {
   rebalance: { label: 'Rebalance', color: 'var(--muted)', sign: '◇' },
   reset: { label: 'Offsets reset', color: 'var(--critical)', sign: '←' },
   redrive: { label: 'Re-drive', color: 'var(--accent)', sign: '▶' },
+  action: { label: 'Someone acted', color: 'var(--accent)', sign: '●' },
 }
 
 /** A moment, or with `untilMs` a stretch, that is marked on every chart. */

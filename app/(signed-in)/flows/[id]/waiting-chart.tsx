@@ -7,7 +7,7 @@ import { valueOrNull } from '@/lib/lag/figure.ts'
 import { project } from '@/lib/lag/projection.ts'
 import type { Reading } from '@/lib/lag/reading.ts'
 import { formatSeconds } from '@/lib/lag/words.ts'
-import { valueTicks } from './axes.ts'
+import { secondsTick, valueTicks } from './axes.ts'
 import { peakOf, withProjections } from './chart-rows.ts'
 import { SlaLine } from './sla-line.tsx'
 import { type Series, type SharedAxis, TimeChart } from './time-chart.tsx'
@@ -60,11 +60,7 @@ export const WaitingChart = memo(function WaitingChart({
       series={SERIES.filter(({ key }) => key === 'waiting' || lines[key as keyof typeof lines].length > 0)}
       ticks={valueTicks(peak, 'seconds')}
       format={formatSeconds}
-      formatTick={(seconds) =>
-        formatSeconds(seconds)
-          .replace(/ min (\d+) s/, 'm $1s')
-          .replace(/ h (\d+) min/, 'h $1m')
-      }
+      formatTick={secondsTick}
     >
       {projecting && (
         <ReferenceLine
