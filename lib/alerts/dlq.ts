@@ -6,7 +6,7 @@ export interface DlqFacts {
   open: number | null
   /** A running total. */
   arrived: number
-  newestCause: { title: string; foundAtMs: number } | null
+  newestCause: { id: string; title: string; foundAtMs: number } | null
 }
 
 /** What earlier polls saw of a DLQ that has been open since. */
@@ -23,6 +23,7 @@ export interface DlqJudgement {
   step: Step
   news: string[]
   watch: DlqWatch | undefined
+  newCauseId?: string
 }
 
 // Dead letters that come less than this apart are one piece of news.
@@ -64,15 +65,16 @@ export function judgeDlq(
   if (fresh > 0 && fresh < open && nowMs - watch.arrivedAtMs < BURST_GAP_MS) {
     sentences.push(`${formatCount(fresh)} of them ${fresh === 1 ? 'is' : 'are'} new.`)
   }
-  if (newestCause && nowMs - newestCause.foundAtMs < BURST_GAP_MS) {
-    sentences.push(`${NEW_CAUSE}: ${newestCause.title}`)
-    news.push(`cause:${newestCause.foundAtMs}`)
+  const newCause = newestCause && nowMs - newestCause.foundAtMs < BURST_GAP_MS ? newestCause : null
+  if (newCause) {
+    sentences.push(`${NEW_CAUSE}: ${newCause.title}`)
+    news.push(`cause:${newCause.foundAtMs}`)
   }
   if (nowMs - watch.mark.atMs > reviewSeconds * 1000) {
     sentences.splice(1, 0, `The oldest has been left past its review time of ${formatSeconds(reviewSeconds)}.`)
     news.push(`overdue:${watch.mark.atMs}`)
   }
-  return { step: step(true, sentences.join(' ')), news, watch }
+  return { step: step(true, sentences.join(' ')), news, watch, newCauseId: newCause?.id }
 }
 
 function nextWatch(last: DlqWatch | undefined, open: number, arrived: number, nowMs: number): DlqWatch {

@@ -16,6 +16,7 @@ export interface Story {
   rule: string | null
   owner: string | null
   runbook: string | null
+  newCauseId?: string
 }
 
 export type NoticeEvent = 'firing' | 'digest' | 'update' | 'reminder' | 'acknowledged' | 'resolved'
@@ -37,7 +38,7 @@ export interface Notice {
 export function storyOf(alerts: [TrackedAlert, ...TrackedAlert[]], sinceMs: number): Story {
   const ordered = alerts.toSorted(mostTellingFirst)
   const lead = ordered[0] ?? alerts[0]
-  const { subject, alert, breachAtMs, diagnosis, rule, owner, runbook } = lead
+  const { subject, alert, breachAtMs, diagnosis, rule, owner, runbook, newCauseId } = lead
   return {
     subject,
     kind: alert.kind,
@@ -50,6 +51,7 @@ export function storyOf(alerts: [TrackedAlert, ...TrackedAlert[]], sinceMs: numb
     rule,
     owner,
     runbook,
+    ...(newCauseId && { newCauseId }),
   }
 }
 

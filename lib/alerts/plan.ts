@@ -146,8 +146,9 @@ function channelsOf({ alert, rule }: TrackedAlert, { routing, rulesInUse }: Plan
 /** A page never waits for the digest, and nor does what is known to have gone wrong since the first poll. */
 function digestOf({ firstSeenAtMs, nowMs }: PlanInput): ThreadInput['digest'] {
   const startMs = firstSeenAtMs ?? 0
-  const includes = ({ alert, stuckSinceMs = startMs }: TrackedAlert): boolean =>
+  const includes = ({ alert, newCauseId, stuckSinceMs = startMs }: TrackedAlert): boolean =>
     alert.severity === 'warning' &&
+    newCauseId === undefined &&
     alert.sinceMs - startMs <= (alert.kind === 'dlq' ? 0 : DIGEST_MS) &&
     stuckSinceMs - startMs <= FIRST_POLLS_MS
   return { includes, gathering: nowMs >= startMs && nowMs - startMs < DIGEST_MS }

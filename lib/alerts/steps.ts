@@ -9,7 +9,9 @@ import { type Circumstances, needsRule, type Subject, type TrackedAlert } from '
 
 /** An alert after one more poll, before it is muted, threaded and stored. */
 export interface Stepped
-  extends Partial<Pick<Circumstances, 'diagnosis' | 'slaSeconds' | 'breachAtMs' | 'news' | 'watch' | 'stuckSinceMs'>> {
+  extends Partial<
+    Pick<Circumstances, 'diagnosis' | 'slaSeconds' | 'breachAtMs' | 'news' | 'watch' | 'newCauseId' | 'stuckSinceMs'>
+  > {
   last: TrackedAlert | undefined
   alert: Alert
   subject: Subject
@@ -62,9 +64,14 @@ export function stepDlq(
   reviewWithin: string,
   nowMs: number,
 ): Stepped[] {
-  const { step, news, watch } = judgeDlq(last?.watch, facts, durationSeconds(rule?.reviewWithin ?? reviewWithin), nowMs)
+  const { step, news, watch, newCauseId } = judgeDlq(
+    last?.watch,
+    facts,
+    durationSeconds(rule?.reviewWithin ?? reviewWithin),
+    nowMs,
+  )
   const alert = advance(last?.alert, step, nowMs)
-  return alert ? [{ last, alert, subject, rule, news, watch }] : []
+  return alert ? [{ last, alert, subject, rule, news, watch, newCauseId }] : []
 }
 
 export function stepBlind(

@@ -41,6 +41,8 @@ export interface Circumstances {
   /** Keys for what it has to say. A thread speaks again only when it meets a new one. */
   news: string[]
   watch?: DlqWatch
+  /** The cause that a DLQ's reason names as new. */
+  newCauseId?: string
   /** When the oldest message arrived, for a flow that has stopped. */
   stuckSinceMs?: number
 }

@@ -31,9 +31,12 @@ export function clip(text: string, length: number): string {
   return line.length <= length ? line : `${line.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`
 }
 
-export function linkTo({ story: { subject, kind } }: Notice, publicUrl: string): string {
+/** To where the next step is taken: the new cause among a DLQ's many, or the record of an incident that is over. */
+export function linkTo({ story: { subject, kind, newCauseId }, event, threadId }: Notice, publicUrl: string): string {
   if (kind === 'test') return `${publicUrl}/channels`
-  return subject.type === 'source' ? `${publicUrl}/sources` : `${publicUrl}/${subject.type}s/${subject.id}`
+  if (event === 'resolved') return `${publicUrl}/incidents/${threadId}`
+  if (subject.type === 'source') return `${publicUrl}/sources`
+  return `${publicUrl}/${subject.type}s/${subject.id}${newCauseId ? `?cause=${newCauseId}` : ''}`
 }
 
 function titleOfNotice({ event, story }: Notice): string {

@@ -138,7 +138,7 @@ function queueCount({ depth, foundAtMs = 0 }: DlqEntry, copy: DlqCopy | undefine
 export interface DlqFacts {
   open: number | null
   /** The cause that most recently appeared for the first time, after the first scan. Its title is masked. */
-  newestCause: { title: string; foundAtMs: number } | null
+  newestCause: { id: string; title: string; foundAtMs: number } | null
 }
 
 /** What alerts need to know of DLQs that have just been polled, by id. */
@@ -155,7 +155,7 @@ export async function readDlqFacts(
     const { open } = await count(dlq, nowMs)
     facts.set(dlq.id, {
       open,
-      newestCause: cause?.foundAtMs ? { title: causeTitle(cause), foundAtMs: cause.foundAtMs } : null,
+      newestCause: cause?.foundAtMs ? { id: cause.id, title: causeTitle(cause), foundAtMs: cause.foundAtMs } : null,
     })
   }
   return facts

@@ -120,7 +120,7 @@ describe('a DLQ', () => {
   test('has news in a new cause, and no verdict without a count', () => {
     const next = judgeDlq(
       first.watch,
-      { open: 5, arrived: 5, newestCause: { title: 'Timeout', foundAtMs: 500 } },
+      { open: 5, arrived: 5, newestCause: { id: 'c1', title: 'Timeout', foundAtMs: 500 } },
       3600,
       1000,
     )
