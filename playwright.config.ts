@@ -8,7 +8,11 @@ if (!chromium) throw new Error('Install Chromium (Debian: apt-get install chromi
 
 // The timeouts only end a test that hangs, so they leave room for a slow, busy machine.
 export default defineConfig({
-  testDir: 'test/e2e',
+  // The demo takes minutes to get into trouble, so only `npm run test:full` runs it.
+  projects: [
+    { name: 'e2e', testDir: 'test/e2e' },
+    { name: 'demo', testDir: 'test/demo', timeout: 10 * MINUTE_MS },
+  ],
   globalSetup: './test/support/global-setup.ts',
   workers: 1,
   forbidOnly: process.env.CI === 'true',

@@ -1,5 +1,5 @@
 // `npm test`: builds, provides both brokers and a browser, and runs every suite that they allow.
-// With --full it adds the slow suites in test/full.
+// With --full it adds the slow suites in test/full and test/demo.
 import { spawnSync } from 'node:child_process'
 import { globSync } from 'node:fs'
 import { join } from 'node:path'
@@ -40,7 +40,8 @@ function report(gaps: Gap[]): void {
 const { values } = parseArgs({ options: { full: { type: 'boolean' } } })
 const brokerProjects = values.full ? ['brokers', 'app', 'full'] : ['brokers', 'app']
 const brokerSuites = globSync(`test/{${brokerProjects.join(',')}}/**/*.test.{ts,tsx}`, { cwd: ROOT })
-const browserSuites = ['test/e2e']
+const browserProjects = values.full ? ['e2e', 'demo'] : ['e2e']
+const browserSuites = browserProjects.map((project) => `test/${project}`)
 
 if (!passes(process.execPath, ['scripts/prepare.mjs'])) process.exit(1)
 
@@ -72,8 +73,9 @@ const vitestArgs = [
   ...gaps.flatMap((gap) => gap.suites).map((suite) => `--exclude=${suite}`),
 ]
 const vitestPassed = passes(tool('vitest'), ['run', ...vitestArgs], variables)
+const playwrightArgs = browserProjects.map((project) => `--project=${project}`)
 const playwrightPassed =
-  gaps.some(({ suites }) => suites.includes('test/e2e')) || passes(tool('playwright'), ['test'], variables)
+  gaps.some(({ suites }) => suites.includes('test/e2e')) || passes(tool('playwright'), ['test', ...playwrightArgs], variables)
 
 await brokers.stop()
 report(gaps)

@@ -9,7 +9,7 @@ import kafkajs, {
 } from 'kafkajs'
 import { createKafkajs } from '../brokers/kafkajs.ts'
 import { withDeadLetterTopic } from './dead-letter-kafka.ts'
-import { billing, order, truncated } from './orders.ts'
+import { billing, order, truncated, withLedger } from './orders.ts'
 import { serialsFrom, type Timeline, TROUBLE_MS } from './timeline.ts'
 
 const PARTITIONS = { orders: 3, catalog: 6, payments: 6, shipments: 3, stock: 2, invoices: 3, 'invoices-dlt': 3 }
@@ -18,6 +18,8 @@ type Topic = keyof typeof PARTITIONS
 const HOUR_MS = 3_600_000
 const SPIKE_SIZE = 100_000
 const SPIKE_BATCH = 2_000
+/** Enough for a re-drive of them to begin with a canary. */
+export const LOCKED_OUT = 120
 
 type Handler = Pick<ConsumerRunConfig, 'eachMessage' | 'eachBatch' | 'eachBatchAutoResolve'>
 
@@ -141,7 +143,8 @@ async function idleConsumers(shop: Shop): Promise<void> {
 }
 
 async function deadLetters(shop: Shop): Promise<void> {
-  const flow = billing()
+  const flow = withLedger(billing())
+  shop.timeline.at(60_000, () => flow.lock(LOCKED_OUT))
   const eachMessage = withDeadLetterTopic(shop.producer, `${shop.prefix}billing`, async ({ message }) =>
     flow.handle(JSON.parse(String(message.value))),
   )

@@ -8,6 +8,8 @@ sources:
     kafka:
       brokers:
         - ${DEMO_KAFKA_BROKER}
+    deadLetters:
+      follow: ["*-dlt"]
   - name: tasks
     rabbitmq:
       managementUrl: ${DEMO_RABBITMQ_MANAGEMENT_URL}

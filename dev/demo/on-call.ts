@@ -3,16 +3,21 @@ import { createServer, type Server } from 'node:http'
 import { json } from 'node:stream/consumers'
 
 interface Notification {
-  alerts: { status: string; labels: Record<string, string>; annotations?: Record<string, string> }[]
+  alerts: {
+    status: string
+    labels: Record<string, string>
+    annotations?: Record<string, string>
+    generatorURL: string
+  }[]
 }
 
 /** Stands in for a pager: prints each alert that Lagwise's webhook channel posts. */
 export async function startOnCall(host: string, port: number): Promise<Server> {
   const server = createServer(async (request, response) => {
     try {
-      for (const { status, labels, annotations } of ((await json(request)) as Notification).alerts) {
+      for (const { status, labels, annotations, generatorURL } of ((await json(request)) as Notification).alerts) {
         const what = [labels.severity, labels.alertname].filter(Boolean).join(' ')
-        console.log(`On call: [${status}] ${what}: ${annotations?.summary ?? JSON.stringify(labels)}`)
+        console.log(`On call: [${status}] ${what}: ${annotations?.summary ?? JSON.stringify(labels)} ${generatorURL}`)
       }
       response.writeHead(204).end()
     } catch {

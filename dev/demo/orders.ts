@@ -84,6 +84,23 @@ export function refunder(): FailingFlow {
   )
 }
 
+/** The next `count` orders meet a locked ledger: a cause that the DLQ has not had, and that a re-drive clears. */
+export function withLedger(flow: FailingFlow): FailingFlow & { lock(count: number): void } {
+  let toRefuse = 0
+  return {
+    write: flow.write,
+    lock(count: number): void {
+      toRefuse = count
+    },
+    handle(received: Order): void {
+      flow.handle(received)
+      if (toRefuse === 0) return
+      toRefuse--
+      throw failure('LedgerLockedError', `Timed out waiting for the ledger's lock to book order ${received.orderId}`)
+    },
+  }
+}
+
 /** An unlucky order is sound but meets an outage, once, so it succeeds when re-driven. Other flaws fail every time. */
 function failingFlow(flaws: Flaw[], outage: (order: Order) => Error, work: (order: Order) => void): FailingFlow {
   const unlucky = new Set<string>()
