@@ -79,13 +79,16 @@ export type TargetFacts =
       room: number | null
     }
 
+/** One allowance is used for this long at most, after which a pause or a slowdown must be heard. */
+export const ALLOWANCE_FRESH_MS = 500
+
 interface Pass {
   jobId: string
   allowRotation: boolean
   /** Aborts when the worker stops or loses its lease. */
   signal: AbortSignal
   /**
-   * Awaited before each batch is taken, and free to wait. Gives the most messages that the batch may keep or send,
+   * Awaited with no batch in hand, and free to wait. Gives the most messages to keep or send before it is asked again,
    * or 0 to end the pass. The caller stores the attempt here, so that a crash loop cannot spend a delivery limit.
    */
   allowance(): Promise<number>

@@ -1,6 +1,6 @@
 import type { Examined, Facts } from './facts.ts'
 import type { DeadLetter } from './message.ts'
-import { compressBlock, joinMessages, packedBytes } from './packing.ts'
+import { compressBlock, packedBytes, writeMessage } from './packing.ts'
 import { buildSieve } from './sieve.ts'
 
 /** A dead letter's state, as the one character that stands for it in a chunk. */
@@ -35,10 +35,6 @@ export interface NewChunk {
   sieve: Uint8Array | null
 }
 
-export interface Read extends Examined {
-  letter: DeadLetter
-}
-
 /** The partition of a chunk from a queue. */
 export const NO_PARTITION = -1
 const SLOTS = 1000
@@ -61,49 +57,76 @@ export function factsOf(entries: Entries, slot: number): Facts {
   return entries.facts[entries.factsAt[slot] ?? 0] as Facts
 }
 
-export function buildChunks(reads: Read[]): NewChunk[] {
-  const chunks: NewChunk[] = []
-  for (const [partition, all] of Map.groupBy(reads, ({ letter }) => letter.position?.partition ?? NO_PARTITION)) {
-    let from = 0
-    let bytes = 0
-    for (const [at, { letter }] of all.entries()) {
-      bytes += packedBytes(letter.message)
-      if (bytes < CHUNK_BYTES && at + 1 - from < SLOTS && at + 1 < all.length) continue
-      chunks.push(buildChunk(partition, all.slice(from, at + 1)))
-      from = at + 1
-      bytes = 0
-    }
-  }
-  return chunks
+/** The chunk that is being filled. */
+interface Draft {
+  partition: number
+  firstOffset: bigint
+  lastOffset: bigint
+  entries: Entries
+  /** Where each of `entries.facts` stands, by its JSON. */
+  factsAt: Map<string, number>
+  block: Buffer
+  filled: number
 }
 
-function buildChunk(partition: number, reads: Read[]): NewChunk {
-  const offsets = reads.flatMap(({ letter }) => letter.position?.offset ?? [])
-  const firstOffset = offsets[0] ?? 0n
-  const distinct = new Map<string, number>()
-  const facts: Facts[] = []
-  const factsAt = reads.map((read) => {
-    const key = JSON.stringify(read.facts)
-    if (!distinct.has(key)) distinct.set(key, facts.push(read.facts) - 1)
-    return distinct.get(key) as number
-  })
-  const block = joinMessages(reads.map(({ letter }) => letter.message))
-  const payload = compressBlock(block)
-  return {
-    partition,
-    firstOffset,
-    lastOffset: offsets.at(-1) ?? 0n,
-    entries: {
-      version: 1,
-      refs: reads.map(({ letter }) => letter.ref),
-      offsets: offsets.map((offset) => Number(offset - firstOffset)),
-      failedAtMs: reads.map(({ failedAtMs }) => failedAtMs),
-      publishedIds: reads.map(({ publishedId }) => publishedId),
-      facts,
-      factsAt,
-    },
-    payload,
-    sieve: facts.some(({ encoded }) => encoded) ? null : buildSieve(block, payload.length),
+/** Packs dead letters into chunks one by one, and keeps nothing of a message but its bytes. */
+export class ChunkPacker {
+  readonly #usualBlock = Buffer.allocUnsafeSlow(CHUNK_BYTES)
+  readonly #chunks: NewChunk[] = []
+  #draft: Draft | undefined
+
+  /** The compressed size of the chunks that are full. */
+  get bytes(): number {
+    return this.#chunks.reduce((sum, { payload }) => sum + payload.length, 0)
+  }
+
+  add({ ref, position, message }: DeadLetter, { facts, failedAtMs, publishedId }: Examined): void {
+    const draft = this.#draftFor(position?.partition ?? NO_PARTITION, position?.offset ?? 0n, packedBytes(message))
+    const { entries } = draft
+    draft.filled = writeMessage(message, draft.block, draft.filled)
+    if (position) {
+      entries.offsets.push(Number(position.offset - draft.firstOffset))
+      draft.lastOffset = position.offset
+    }
+    entries.refs.push(ref)
+    entries.failedAtMs.push(failedAtMs)
+    entries.publishedIds.push(publishedId)
+    const key = JSON.stringify(facts)
+    if (!draft.factsAt.has(key)) draft.factsAt.set(key, entries.facts.push(facts) - 1)
+    entries.factsAt.push(draft.factsAt.get(key) as number)
+  }
+
+  /** All that was added since the last call. */
+  take(): NewChunk[] {
+    this.#seal()
+    return this.#chunks.splice(0)
+  }
+
+  #draftFor(partition: number, offset: bigint, bytes: number): Draft {
+    const open = this.#draft
+    const hasRoom = open && open.entries.refs.length < SLOTS && open.filled + bytes <= open.block.length
+    if (hasRoom && open.partition === partition) return open
+    this.#seal()
+    this.#draft = {
+      partition,
+      firstOffset: offset,
+      lastOffset: offset,
+      entries: { version: 1, refs: [], offsets: [], failedAtMs: [], publishedIds: [], facts: [], factsAt: [] },
+      factsAt: new Map(),
+      block: bytes <= CHUNK_BYTES ? this.#usualBlock : Buffer.allocUnsafe(bytes),
+      filled: 0,
+    }
+    return this.#draft
+  }
+
+  #seal(): void {
+    if (!this.#draft) return
+    const { partition, firstOffset, lastOffset, entries, block, filled } = this.#draft
+    const bytes = block.subarray(0, filled)
+    const payload = compressBlock(bytes)
+    const sieve = entries.facts.some(({ encoded }) => encoded) ? null : buildSieve(bytes, payload.length)
+    this.#chunks.push({ partition, firstOffset, lastOffset, entries, payload, sieve })
+    this.#draft = undefined
   }
 }
 

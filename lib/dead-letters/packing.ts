@@ -20,39 +20,40 @@ function headersBytes(headers: Header[]): number {
 }
 
 export function packMessages(messages: Message[]): Buffer {
-  return compressBlock(joinMessages(messages))
-}
-
-export function joinMessages(messages: Message[]): Buffer {
   const block = Buffer.allocUnsafe(messages.reduce((size, message) => size + packedBytes(message), 0))
   let at = 0
-  const putBytes = (bytes: Buffer | null): void => {
-    at = block.writeUInt32BE(bytes ? bytes.length : NULL_LENGTH, at)
-    if (bytes) block.set(bytes, at)
-    at += bytes?.length ?? 0
+  for (const message of messages) at = writeMessage(message, block, at)
+  return compressBlock(block)
+}
+
+/** Writes into room that `packedBytes` has measured, and gives where it ended. */
+export function writeMessage({ key, body, headers, timestampMs, amqp }: Message, block: Buffer, from: number): number {
+  let at = block.writeDoubleBE(timestampMs ?? Number.NaN, from + 4)
+  at = writeBytes(key, block, at)
+  at = writeBytes(body, block, at)
+  at = writeHeaders(headers, block, at)
+  if (amqp) {
+    at = writeBytes(Buffer.from(amqp.exchange), block, at)
+    at = writeBytes(Buffer.from(amqp.routingKey), block, at)
+    at = writeHeaders(amqp.properties, block, at)
   }
-  const putHeaders = (headers: Header[]): void => {
-    at = block.writeUInt32BE(headers.length, at)
-    for (const { name, type, value } of headers) {
-      block[at++] = type === 'bytes' ? KAFKA_TYPE : type.charCodeAt(0)
-      putBytes(name)
-      putBytes(value)
-    }
+  block.writeUInt32BE(at - from - 4, from)
+  return at
+}
+
+function writeBytes(bytes: Buffer | null, block: Buffer, from: number): number {
+  const at = block.writeUInt32BE(bytes ? bytes.length : NULL_LENGTH, from)
+  if (bytes) block.set(bytes, at)
+  return at + (bytes?.length ?? 0)
+}
+
+function writeHeaders(headers: Header[], block: Buffer, from: number): number {
+  let at = block.writeUInt32BE(headers.length, from)
+  for (const { name, type, value } of headers) {
+    block[at] = type === 'bytes' ? KAFKA_TYPE : type.charCodeAt(0)
+    at = writeBytes(value, block, writeBytes(name, block, at + 1))
   }
-  for (const { key, body, headers, timestampMs, amqp } of messages) {
-    const start = at
-    at = block.writeDoubleBE(timestampMs ?? Number.NaN, at + 4)
-    putBytes(key)
-    putBytes(body)
-    putHeaders(headers)
-    if (amqp) {
-      putBytes(Buffer.from(amqp.exchange))
-      putBytes(Buffer.from(amqp.routingKey))
-      putHeaders(amqp.properties)
-    }
-    block.writeUInt32BE(at - start - 4, start)
-  }
-  return block
+  return at
 }
 
 export function compressBlock(block: Buffer): Buffer {

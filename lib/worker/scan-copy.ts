@@ -95,29 +95,34 @@ async function trim(site: Site, copy: DlqCopy, log: Log): Promise<DlqCopy> {
   return (await readCopy(store.db, dlqId)) as DlqCopy
 }
 
-/** The records that no job has dealt with under an earlier copy. */
-export async function unsettled({ store, dlqId }: Site, letters: DeadLetter[]): Promise<DeadLetter[]> {
-  const left: DeadLetter[][] = []
-  const offsetOf = (letter: DeadLetter | undefined): bigint => letter?.position?.offset ?? 0n
-  for (const [partition, some] of Map.groupBy(letters, ({ position }) => position?.partition ?? 0)) {
-    const ranges = await readSettled(store.db, dlqId, partition, offsetOf(some[0]), offsetOf(some.at(-1)))
-    let at = 0
-    left.push(
-      some.filter((letter) => {
-        const offset = offsetOf(letter)
-        while ((ranges[at]?.toOffset ?? offset + 1n) <= offset) at++
-        return offset < (ranges[at]?.fromOffset ?? offset + 1n)
-      }),
-    )
+/** How far ahead the ranges that were dealt with are read. */
+const SETTLED_WINDOW = 20_000n
+
+/** Gives a filter for the records that no job has dealt with under an earlier copy. Each partition's must come in order. */
+export function unsettledFilter({ store, dlqId }: Site): (letters: DeadLetter[]) => Promise<DeadLetter[]> {
+  let known = { partition: -1, upTo: 0n, ranges: [] as Awaited<ReturnType<typeof readSettled>>, at: 0 }
+  return async (letters) => {
+    const left: DeadLetter[] = []
+    for (const letter of letters) {
+      const { partition = 0, offset = 0n } = letter.position ?? {}
+      if (partition !== known.partition || offset > known.upTo) {
+        const upTo = offset + SETTLED_WINDOW
+        known = { partition, upTo, ranges: await readSettled(store.db, dlqId, partition, offset, upTo), at: 0 }
+      }
+      let range = known.ranges[known.at]
+      while (range && range.toOffset <= offset) range = known.ranges[++known.at]
+      if (!range || offset < range.fromOffset) left.push(letter)
+    }
+    return left
   }
-  return left.flat()
 }
 
-/** Moves the copy's `readTo` past these records, and gives it. */
-export function advance(copy: DlqCopy, letters: DeadLetter[]): Offsets {
-  const last = new Map(letters.map(({ position }) => [position?.partition ?? 0, position?.offset ?? 0n]))
-  for (const [partition, offset] of last) copy.readTo[partition] = String(offset + 1n)
-  return copy.readTo
+/** Moves the copy's `readTo` past these records. */
+export function advance({ readTo }: DlqCopy, letters: DeadLetter[]): void {
+  for (const [at, { position }] of letters.entries()) {
+    const lastOfRun = position && position.partition !== letters[at + 1]?.position?.partition
+    if (lastOfRun) readTo[position.partition] = String(position.offset + 1n)
+  }
 }
 
 /** After a whole pass, all is read up to the ends that were seen before it, trailing transaction markers included. */

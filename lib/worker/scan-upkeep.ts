@@ -9,7 +9,15 @@ import type { Store } from '../store/store.ts'
 import { type DlqWorker, type Site, withSite } from './jobs-site.ts'
 import { settleRedrives } from './redrive.ts'
 import { BATCH, readIntoCopy } from './scan.ts'
-import { advance, currentCopy, dropCopy, reachedEnd, SETTINGS_CHANGED, shortened, unsettled } from './scan-copy.ts'
+import {
+  advance,
+  currentCopy,
+  dropCopy,
+  reachedEnd,
+  SETTINGS_CHANGED,
+  shortened,
+  unsettledFilter,
+} from './scan-copy.ts'
 
 interface Chore {
   dlqId: string
@@ -26,16 +34,16 @@ export function createUpkeep(store: Store, snapshots: Snapshots): { due(nowMs: n
   // So that a DLQ that cannot be read any further is not tried every second. A null `seen` waits whatever it does.
   const tried = new Map<string, { seen: string | null; atMs: number }>()
 
-  function chore(dlqId: string, seen: string, nowMs: number, work: Chore['run']): Chore[] {
+  function chore(dlqId: string, seen: string, work: Chore['run']): Chore[] {
     const last = tried.get(dlqId)
-    if (last && (last.seen ?? seen) === seen && nowMs - last.atMs < RETRY_MS) return []
+    if (last && (last.seen ?? seen) === seen && performance.now() - last.atMs < RETRY_MS) return []
     const run = async (worker: DlqWorker): Promise<void> => {
       try {
         await work(worker)
         // It gives way to a job, and is then due again.
-        if (await noJobWaits(worker)) tried.set(dlqId, { seen, atMs: Date.now() })
+        if (await noJobWaits(worker)) tried.set(dlqId, { seen, atMs: performance.now() })
       } catch (error) {
-        tried.set(dlqId, { seen: null, atMs: Date.now() })
+        tried.set(dlqId, { seen: null, atMs: performance.now() })
         if (error instanceof BrokerError) await worker.write((tx) => updateCopy(tx, dlqId, { partial: error.message }))
         else if (!worker.signal.aborted) throw error
       }
@@ -45,7 +53,7 @@ export function createUpkeep(store: Store, snapshots: Snapshots): { due(nowMs: n
 
   return {
     async due(nowMs) {
-      for (const [dlqId, { atMs }] of tried) if (nowMs - atMs >= RETRY_MS) tried.delete(dlqId)
+      for (const [dlqId, { atMs }] of tried) if (performance.now() - atMs >= RETRY_MS) tried.delete(dlqId)
       const copies = await readCopies(store.db)
       const settings = new Map((await listDeclared(store, 'source')).map((source) => [source.name, source.deadLetters]))
       const chores: Chore[] = []
@@ -58,7 +66,7 @@ export function createUpkeep(store: Store, snapshots: Snapshots): { due(nowMs: n
           const need = needOf(dlq, copy, policyFor(dlq.address, settings.get(head.source)), nowMs)
           if (need && (!head.blind || need === expire)) {
             chores.push(
-              ...chore(dlq.id, need.name + JSON.stringify(dlq.log), nowMs, (worker) => withSite(worker, place, need)),
+              ...chore(dlq.id, need.name + JSON.stringify(dlq.log), (worker) => withSite(worker, place, need)),
             )
           }
         }
@@ -67,7 +75,7 @@ export function createUpkeep(store: Store, snapshots: Snapshots): { due(nowMs: n
       for (const copy of copies.values()) {
         const { keepCopyMs } = policyFor({ topic: '' }, settings.get(copy.source))
         if (nowMs - (copy.askedAtMs ?? 0) < keepCopyMs) continue
-        chores.push(...chore(copy.dlqId, 'orphan', nowMs, (worker) => dropCopy(worker, copy, EXPIRED)))
+        chores.push(...chore(copy.dlqId, 'orphan', (worker) => dropCopy(worker, copy, EXPIRED)))
       }
       return chores
     },
@@ -127,6 +135,7 @@ async function count(site: Site): Promise<void> {
   if ((await readCopy(site.store.db, site.dlqId))?.askedAtMs) return
   const { copy, log } = await currentCopy(site, false)
   const stopAt = copy.open + MOST_COUNTED
+  const unsettled = unsettledFilter(site)
   const { partial } = await site.access.scan(site.address, {
     jobId: 'count',
     allowRotation: false,
@@ -134,9 +143,11 @@ async function count(site: Site): Promise<void> {
     cursor: copy.cursor,
     allowance: async () => (copy.open <= stopAt && (await noJobWaits(site)) ? BATCH : 0),
     async keep(letters, cursor) {
-      copy.open += (await unsettled(site, letters)).length
-      await site.write((tx) => updateCopy(tx, site.dlqId, { cursor, open: copy.open, readTo: advance(copy, letters) }))
+      copy.open += (await unsettled(letters)).length
+      copy.cursor = cursor
+      advance(copy, letters)
     },
   })
-  if (log && partial === null) await site.write((tx) => updateCopy(tx, site.dlqId, { readTo: reachedEnd(copy, log) }))
+  const readTo = log && partial === null ? reachedEnd(copy, log) : copy.readTo
+  await site.write((tx) => updateCopy(tx, site.dlqId, { cursor: copy.cursor, open: copy.open, readTo }))
 }

@@ -1,15 +1,15 @@
-import { buildChunks, letterId, type Read, STATE } from '../dead-letters/chunk.ts'
+import { letterId, STATE } from '../dead-letters/chunk.ts'
 import { createExaminer } from '../dead-letters/facts.ts'
-import type { DeadLetter } from '../dead-letters/message.ts'
-import { type CauseChanges, changeCauses, noteChange, readCauses } from '../store/causes.ts'
-import { closeLetters, insertChunks, walkChunks } from '../store/dead-letters.ts'
-import { type DlqCopy, readCopy, updateCopy } from '../store/dlqs.ts'
-import { countReturns, type Job, updateJob } from '../store/jobs.ts'
+import { readCauses } from '../store/causes.ts'
+import { closeLetters, walkChunks } from '../store/dead-letters.ts'
+import { readCopy, updateCopy } from '../store/dlqs.ts'
+import { type Job, updateJob } from '../store/jobs.ts'
 import type { Db } from '../store/store.ts'
 import type { Ending } from './jobs.ts'
 import { createGuard } from './jobs-guard.ts'
 import { isAskedToStop, type Site } from './jobs-site.ts'
-import { advance, currentCopy, makeRoom, reachedEnd, unsettled } from './scan-copy.ts'
+import { advance, currentCopy, makeRoom, reachedEnd, unsettledFilter } from './scan-copy.ts'
+import { createPile } from './scan-pile.ts'
 
 export interface Reading {
   jobId: string
@@ -31,6 +31,7 @@ export interface ReadEnd {
 
 export const BATCH = 5000
 const GUESSED_BYTES = 500
+const BYTES_PER_WRITE = 4 * 2 ** 20
 
 export async function runScan(site: Site, job: Job): Promise<Ending> {
   const guard = createGuard(site, job)
@@ -83,15 +84,30 @@ export async function readIntoCopy(site: Site, reading: Reading): Promise<ReadEn
   const { store, dlqId, policy, signal } = site
   const { copy, log } = await currentCopy(site, true)
   const causeIds = (await readCauses(store.db, dlqId)).map(({ id }) => id)
-  const examine = createExaminer(policy.reader, policy.masker, causeIds)
+  const pile = createPile(copy, createExaminer(policy.reader, policy.masker, causeIds))
+  const unsettled = unsettledFilter(site)
   // A queue is read from its head each time. Matching by content keeps the ids that people and jobs already hold.
   const unmet = log ? new Map<string, number[]>() : await openByRef(site)
   let found = log ? copy.open : 0
   let [stopped, full] = [false, false]
 
+  const roomBytes = (): number => Math.max(0, policy.maxCopyBytes - copy.bytes)
   const hasRoom = async (): Promise<boolean> => {
-    full ||= copy.bytes >= policy.maxCopyBytes && !(await makeRoom(site, copy))
+    full ||= roomBytes() === 0 && !(await makeRoom(site, copy))
     return !full
+  }
+
+  let unsaved: { cursor: string | null } | null = null
+  let savedAny = false
+  async function save(): Promise<void> {
+    if (!unsaved) return
+    const [{ cursor }, savePile] = [unsaved, pile.take()]
+    ;[unsaved, savedAny] = [null, true]
+    await site.write(async (tx) => {
+      await savePile(tx)
+      if (log) await updateCopy(tx, dlqId, { cursor, readTo: copy.readTo })
+      await reading.progressed?.(tx, found)
+    })
   }
 
   const end = await site.access.scan(site.address, {
@@ -100,31 +116,23 @@ export async function readIntoCopy(site: Site, reading: Reading): Promise<ReadEn
     signal,
     cursor: copy.cursor,
     async allowance() {
+      await save()
       stopped = signal.aborted || !(await reading.goOn())
       // A queue is read on when the copy is full, since that is how what has left it comes to light.
       if (stopped || (log && !(await hasRoom()))) return 0
-      return full ? BATCH : Math.min(BATCH, Math.max(10, Math.ceil((policy.maxCopyBytes - copy.bytes) / GUESSED_BYTES)))
+      return full ? BATCH : Math.min(BATCH, Math.max(10, Math.ceil(roomBytes() / GUESSED_BYTES)))
     },
     async keep(letters, cursor) {
-      const fresh = log
-        ? await unsettled(site, letters)
-        : letters.filter(({ ref }) => unmet.get(ref)?.shift() === undefined)
-      const kept: DeadLetter[] = log || fresh.length === 0 || (await hasRoom()) ? fresh : []
-      const decoded = policy.reader.hasRegistry
-        ? await Promise.all(kept.map(({ message }) => site.decode(message)))
-        : []
-      const save = prepareToSave(
-        copy,
-        kept.map((letter, at) => ({ letter, ...examine(letter.message, decoded[at]?.message) })),
-      )
-      found += log ? kept.length : letters.length
-      await site.write(async (tx) => {
-        await save(tx)
-        if (log) await updateCopy(tx, dlqId, { cursor, readTo: advance(copy, letters) })
-        await reading.progressed?.(tx, found)
-      })
+      const fresh = log ? await unsettled(letters) : letters.filter(({ ref }) => unmet.get(ref)?.shift() === undefined)
+      if (log || fresh.length === 0 || (await hasRoom())) for (const letter of fresh) pile.add(letter)
+      found += log ? fresh.length : letters.length
+      if (log) advance(copy, letters)
+      unsaved = { cursor }
+      // The first batch is stored at once, which tells the guard against crash loops that this pass got somewhere.
+      if (!savedAny || pile.bytes() > Math.min(BYTES_PER_WRITE, roomBytes())) await save()
     },
   })
+  await save()
   if (stopped) return { stopped, partial: null, missedTail: true }
 
   if (reading.sweep && end.partial === null) await closeUnmet(site, [...unmet.values()].flat())
@@ -133,22 +141,6 @@ export async function readIntoCopy(site: Site, reading: Reading): Promise<ReadEn
   const readTo = log && partial === null ? reachedEnd(copy, log) : undefined
   await site.write((tx) => updateCopy(tx, dlqId, { partial, readTo, scannedAtMs: Date.now() }))
   return { stopped, partial, missedTail: full || (!log && partial !== null) }
-}
-
-/** Does the slow part now, so that the transaction stays short. */
-function prepareToSave(copy: DlqCopy, reads: Read[]): (tx: Db) => Promise<void> {
-  const chunks = buildChunks(reads)
-  const causes: CauseChanges = new Map()
-  const returns = new Map<string, number>()
-  for (const { facts, cause, failedAtMs, redrivenBy } of reads) {
-    noteChange(causes, facts.causeId, failedAtMs, cause)
-    if (redrivenBy) returns.set(redrivenBy, (returns.get(redrivenBy) ?? 0) + 1)
-  }
-  return async (tx) => {
-    copy.bytes += await insertChunks(tx, copy.dlqId, chunks)
-    await changeCauses(tx, copy.dlqId, causes, 1, copy.scannedAtMs === null ? null : Date.now())
-    await countReturns(tx, returns)
-  }
 }
 
 async function openByRef({ store, dlqId }: Site): Promise<Map<string, number[]>> {

@@ -1,3 +1,4 @@
+import { ALLOWANCE_FRESH_MS } from '../dead-letter-access.ts'
 import type { Taken } from './letter.ts'
 import type { Walk } from './walk.ts'
 
@@ -5,8 +6,6 @@ import type { Walk } from './walk.ts'
 export const MAX_BATCH = 250
 /** While those two are out, the next are read, so that each is ready when its turn comes. */
 const READ_AHEAD_BELOW = 3
-/** One allowance is used for this long at most, after which a pause or a slowdown must be heard. */
-const ALLOWANCE_FRESH_MS = 500
 
 /** Given what leaves, makes safe what it must, and says what can then be acknowledged. Called even when acting fails. */
 export type Secure = (leaving: Taken[]) => Promise<{ safe: Taken[]; failure?: Error }>

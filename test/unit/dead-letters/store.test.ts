@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib'
 import { expect, onTestFinished, test } from 'vitest'
-import { buildChunks } from '../../../lib/dead-letters/chunk.ts'
+import { ChunkPacker } from '../../../lib/dead-letters/chunk.ts'
 import { createExaminer } from '../../../lib/dead-letters/facts.ts'
 import { policyFor } from '../../../lib/dead-letters/policy.ts'
 import { probesFor } from '../../../lib/dead-letters/sieve.ts'
@@ -20,11 +20,11 @@ test('a search opens the chunks whose sieve fits or that have none, and offsets 
   const bodies = Array.from({ length: 450 }, (_, n) =>
     n === 0 ? gzipSync('hidden') : Buffer.from(n % 440 === 7 ? 'a needle-4711 here' : `hay ${n}`),
   )
+  const packer = new ChunkPacker()
   const chunks = bodies.flatMap((body, n) => {
     const message = { key: null, body, headers: [], timestampMs: 1 }
-    return buildChunks([
-      { letter: { ref: String(n), position: { partition: 0, offset: FAR + BigInt(n) }, message }, ...examine(message) },
-    ])
+    packer.add({ ref: String(n), position: { partition: 0, offset: FAR + BigInt(n) }, message }, examine(message))
+    return packer.take()
   })
   await store.write((tx) => insertChunks(tx, 'dlq', chunks))
 

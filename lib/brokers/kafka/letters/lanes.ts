@@ -78,9 +78,9 @@ export class Lanes {
 
   async #destination(name: string): Promise<Destination | string> {
     const known = this.#destinations.get(name)
-    if (known && Date.now() - known.atMs < FRESH_MS) return known.found
+    if (known && performance.now() - known.atMs < FRESH_MS) return known.found
     const found = await this.#look(name)
-    this.#destinations.set(name, { found, atMs: Date.now() })
+    this.#destinations.set(name, { found, atMs: performance.now() })
     return found
   }
 

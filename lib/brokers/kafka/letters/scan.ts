@@ -1,7 +1,8 @@
+import { setImmediate as breathe } from 'node:timers/promises'
 import { z } from 'zod'
 import type { DeadLetter } from '../../../dead-letters/message.ts'
 import { BrokerError } from '../../broker.ts'
-import type { Scan, ScanEnd } from '../../dead-letter-access.ts'
+import { ALLOWANCE_FRESH_MS, type Scan, type ScanEnd } from '../../dead-letter-access.ts'
 import type { Cluster, Topic } from '../client/cluster.ts'
 import { Fault, orThrow } from '../client/fault.ts'
 import { listOffsets } from '../client/logs.ts'
@@ -10,8 +11,8 @@ import { PartitionReader } from './partition-reader.ts'
 import { formatRef, logTag } from './ref.ts'
 
 /** Decoded letters are many small objects. A batch this size is gone before the collector would keep it for good. */
-const BATCH_RECORDS = 2000
-const BATCH_BYTES = 2 * 1024 * 1024
+const BATCH_RECORDS = 100
+const BATCH_BYTES = 512 * 1024
 
 const storedCursor = z.object({ version: z.literal(1), topicId: z.string(), next: z.array(z.string().regex(/^\d+$/)) })
 
@@ -60,12 +61,15 @@ export async function scan(cluster: Cluster, name: string, pass: Scan): Promise<
   const next = parseCursor(pass.cursor, topic)
   const gaps: string[] = []
   let letters: DeadLetter[] = []
-  let [bytes, allowed, kept] = [0, 0, pass.cursor]
+  let [bytes, allowed, allowedAtMs, kept] = [0, 0, 0, pass.cursor]
 
   const keep = async (): Promise<void> => {
     const cursor = formatCursor(next, topic)
     if (letters.length > 0 || cursor !== kept) await pass.keep(letters, cursor)
-    ;[letters, bytes, allowed, kept] = [[], 0, 0, cursor]
+    ;[letters, bytes, kept] = [[], 0, cursor]
+    if (performance.now() - allowedAtMs > ALLOWANCE_FRESH_MS) allowed = 0
+    // Lets the fetch that was sent ahead come in.
+    await breathe()
   }
 
   for (const extent of await extentsOf(cluster, topic)) {
@@ -86,12 +90,12 @@ export async function scan(cluster: Cluster, name: string, pass: Scan): Promise<
       }
       if (stretch.unreadable) gaps.push(`Partition ${id} cannot be read at offset ${from}: ${stretch.unreadable}.`)
       for (const record of stretch.records) {
-        allowed ||= Math.min(BATCH_RECORDS, await pass.allowance())
+        if (allowed === 0) [allowed, allowedAtMs] = [await pass.allowance(), performance.now()]
         if (allowed === 0) return { partial: 'The scan was stopped before the end.' }
         letters.push(letterOf(topic, id, record))
         bytes += record.contentBytes
         next[id] = record.offset + 1n
-        if (letters.length >= allowed || bytes >= BATCH_BYTES) await keep()
+        if (--allowed === 0 || letters.length >= BATCH_RECORDS || bytes >= BATCH_BYTES) await keep()
       }
       from = stretch.next ?? stable
     }
