@@ -1,5 +1,5 @@
 import { ChunkPacker } from '../dead-letters/chunk.ts'
-import type { Examined } from '../dead-letters/facts.ts'
+import type { Examine } from '../dead-letters/facts.ts'
 import type { DeadLetter, Message } from '../dead-letters/message.ts'
 import { type CauseChanges, changeCauses, noteChange } from '../store/causes.ts'
 import { insertChunks } from '../store/dead-letters.ts'
@@ -12,20 +12,20 @@ import type { Db } from '../store/store.ts'
  * young, and thousands share one commit.
  */
 export interface Pile {
-  add(letter: DeadLetter): void
+  add(letter: DeadLetter, decoded?: Message): void
   /** About what it would add to the copy. */
   bytes(): number
   /** Empties the pile, and gives the write that stores it. The slow part is done by then, so the write is short. */
   take(): (tx: Db) => Promise<void>
 }
 
-export function createPile(copy: DlqCopy, examine: (message: Message) => Examined): Pile {
+export function createPile(copy: DlqCopy, examine: Examine): Pile {
   const packer = new ChunkPacker()
   let causes: CauseChanges = new Map()
   let returns = new Map<string, number>()
   return {
-    add(letter) {
-      const examined = examine(letter.message)
+    add(letter, decoded) {
+      const examined = examine(letter.message, decoded)
       const { facts, cause, failedAtMs, redrivenBy } = examined
       packer.add(letter, examined)
       noteChange(causes, facts.causeId, failedAtMs, cause)

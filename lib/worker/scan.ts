@@ -124,7 +124,11 @@ export async function readIntoCopy(site: Site, reading: Reading): Promise<ReadEn
     },
     async keep(letters, cursor) {
       const fresh = log ? await unsettled(letters) : letters.filter(({ ref }) => unmet.get(ref)?.shift() === undefined)
-      if (log || fresh.length === 0 || (await hasRoom())) for (const letter of fresh) pile.add(letter)
+      const kept = log || fresh.length === 0 || (await hasRoom()) ? fresh : []
+      const decoded = policy.reader.hasRegistry
+        ? await Promise.all(kept.map(({ message }) => site.decode(message)))
+        : []
+      for (const [at, letter] of kept.entries()) pile.add(letter, decoded[at]?.message)
       found += log ? fresh.length : letters.length
       if (log) advance(copy, letters)
       unsaved = { cursor }
