@@ -33,24 +33,38 @@ spec:
     metadata:
       labels: { app.kubernetes.io/name: lagwise, app.kubernetes.io/component: web }
     spec:
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: { app.kubernetes.io/name: lagwise, app.kubernetes.io/component: web }
       automountServiceAccountToken: false
       # The Service would otherwise set LAGWISE_PORT to its own address.
       enableServiceLinks: false
       containers:
         - name: lagwise
-          image: lagwise:latest
+          image: registry.example.com/lagwise:0.1.0
           args: [serve, --role, web, --config, /etc/lagwise/lagwise.yaml]
           envFrom:
             - secretRef: { name: lagwise }
           ports:
             - { name: http, containerPort: 3000 }
+          # The port answers only once the database has been migrated.
+          startupProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 2
+            failureThreshold: 150
           livenessProbe:
             httpGet: { path: /healthz, port: http }
-            initialDelaySeconds: 10
             timeoutSeconds: 5
           readinessProbe:
             httpGet: { path: /readyz, port: http }
             timeoutSeconds: 5
+          # Requests keep coming until the Service has dropped the pod.
+          lifecycle:
+            preStop:
+              sleep: { seconds: 5 }
           resources:
             requests: { cpu: 100m, memory: 256Mi }
             limits: { memory: 1Gi }
@@ -59,6 +73,7 @@ spec:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
             capabilities: { drop: [ALL] }
+            seccompProfile: { type: RuntimeDefault }
           volumeMounts:
             - { name: config, mountPath: /etc/lagwise, readOnly: true }
       volumes:
@@ -77,20 +92,30 @@ spec:
     metadata:
       labels: { app.kubernetes.io/name: lagwise, app.kubernetes.io/component: worker }
     spec:
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: { app.kubernetes.io/name: lagwise, app.kubernetes.io/component: worker }
       automountServiceAccountToken: false
       # The Service would otherwise set LAGWISE_PORT to its own address.
       enableServiceLinks: false
       containers:
         - name: lagwise
-          image: lagwise:latest
+          image: registry.example.com/lagwise:0.1.0
           args: [serve, --role, worker, --config, /etc/lagwise/lagwise.yaml]
           envFrom:
             - secretRef: { name: lagwise }
           ports:
             - { name: http, containerPort: 3000 }
+          # The port answers only once the database has been migrated.
+          startupProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 2
+            failureThreshold: 150
           livenessProbe:
             httpGet: { path: /healthz, port: http }
-            initialDelaySeconds: 10
             timeoutSeconds: 5
           readinessProbe:
             httpGet: { path: /readyz, port: http }
@@ -103,8 +128,29 @@ spec:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
             capabilities: { drop: [ALL] }
+            seccompProfile: { type: RuntimeDefault }
           volumeMounts:
             - { name: config, mountPath: /etc/lagwise, readOnly: true }
       volumes:
         - name: config
           configMap: { name: lagwise }
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: lagwise-web
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: { app.kubernetes.io/name: lagwise, app.kubernetes.io/component: web }
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: lagwise-worker
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: { app.kubernetes.io/name: lagwise, app.kubernetes.io/component: worker }

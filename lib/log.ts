@@ -1,12 +1,16 @@
 import { format, stripVTControlCharacters } from 'node:util'
 import { type DestinationStream, type Logger, pino } from 'pino'
+import { UserError } from './errors.ts'
 
 export type Log = Logger
 
 export function createLog(role: string): Log {
+  const level = process.env.LAGWISE_LOG_LEVEL?.toLowerCase() || 'info'
+  if (level !== 'silent' && !(level in pino.levels.values))
+    throw new UserError('invalid', 'LAGWISE_LOG_LEVEL must be debug, info, warn or error.')
   return pino(
     {
-      level: process.env.LAGWISE_LOG_LEVEL ?? 'info',
+      level,
       base: { role },
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { UserError } from '../errors.ts'
 import { formatCount } from '../lag/words.ts'
 import { copyStore } from '../store/copy.ts'
@@ -21,7 +21,16 @@ export async function backup(dataDir: string, into: string): Promise<string> {
   const from = existing(storeOptions(resolve(dataDir)))
   if (existsSync(sqliteFile(into)))
     throw new UserError('conflict', `${sqliteFile(into)} is already there. Give a new directory.`)
-  return `Copied ${formatCount(await copyStore(from, { dataDir: into }), 'row')} to ${sqliteFile(into)}.\n${KEY_NOTE}`
+  mkdirSync(into, { recursive: true, mode: 0o700 })
+  // What a failure leaves would open as a new install, so the file gets its place only once it is whole.
+  const partial = mkdtempSync(join(into, 'partial-'))
+  try {
+    const rows = await copyStore(from, { dataDir: partial })
+    renameSync(sqliteFile(partial), sqliteFile(into))
+    return `Copied ${formatCount(rows, 'row')} to ${sqliteFile(into)}.\n${KEY_NOTE}`
+  } finally {
+    rmSync(partial, { recursive: true })
+  }
 }
 
 /** From a data directory or a backup, into the PostgreSQL that LAGWISE_DATABASE_URL names. */

@@ -49,13 +49,6 @@ export function remoteCommand(parent: Command, nameAndArguments: string, descrip
     .description(description)
     .addOption(option('--url <url>', 'where Lagwise is').default('http://127.0.0.1:3000').argParser(serverUrl))
     .addOption(option('--token <token>', 'a bearer token; the variable keeps it out of the process list'))
-    .hook('preAction', () => void process.stdout.on('error', leaveQuietly))
-}
-
-/** The reader has had enough, as `head` does. */
-function leaveQuietly(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE') throw error
-  process.exit()
 }
 
 /** Each command loads its own code, so that a quick one does not pay for the server's. It gives its exit code. */

@@ -3,16 +3,17 @@ import { Command, Option } from 'commander'
 import packageJson from '../../package.json' with { type: 'json' }
 import { UserError } from '../errors.ts'
 import { restartWithSmallYoungHeap } from '../heap.ts'
-import { action, option, portNumber, several } from './options.ts'
+import { action, option, portNumber, several, someText } from './options.ts'
 import { addRemoteCommands } from './remote-commands.ts'
 import type { ServeOptions } from './serve.ts'
-import { EXIT, tell } from './terminal.ts'
+import { EXIT, outliveReaders, tell } from './terminal.ts'
 
 function dataDir(): Option {
-  return option('--data-dir <dir>', 'where the database and its key are kept').default('data')
+  return option('--data-dir <dir>', 'where the database and its key are kept').default('data').argParser(someText)
 }
 
 export async function runProgram(argv: string[], entry: URL): Promise<void> {
+  outliveReaders()
   const program = new Command('lagwise')
     .description(packageJson.description)
     .version(packageJson.version)
@@ -23,7 +24,8 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
     .description('watch the sources, and serve the pages and the API')
     .addOption(option('--config <file>', 'sources, rules and channels, in YAML'))
     .addOption(dataDir())
-    .addOption(option('--host <address>', 'the address to listen on').default('127.0.0.1'))
+    // To Node, an empty address is every address.
+    .addOption(option('--host <address>', 'the address to listen on').default('127.0.0.1').argParser(someText))
     .addOption(
       option('--port <number>', 'the port to listen on; 0 picks a free one').default(3000).argParser(portNumber),
     )
@@ -101,7 +103,9 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
   try {
     await program.parseAsync(argv)
   } catch (error) {
-    tell(error instanceof UserError ? error.message : inspect(error))
+    // The system's own refusals, such as of a directory, name their cause and path.
+    const plain = error instanceof UserError || (error instanceof Error && 'syscall' in error)
+    tell(plain ? error.message : inspect(error))
     process.exit(EXIT.failed)
   }
 }

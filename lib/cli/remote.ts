@@ -82,6 +82,7 @@ export class Remote {
       }
     } catch (error) {
       if (file) await rm(partial, { force: true })
+      else if ((error as NodeJS.ErrnoException).code === 'EPIPE') return bytes
       const cause = error instanceof TypeError ? 'the connection was cut' : messageOf(error)
       throw new UserError('unavailable', `The download is not complete: ${cause}.`)
     }

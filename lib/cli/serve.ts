@@ -1,7 +1,6 @@
 import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { NO_CONFIG } from '../config/load.ts'
 import { ConfigFile } from '../config/reload.ts'
 import { captureConsole, createLog } from '../log.ts'
 import { reloadInto } from '../services/reload-config.ts'
@@ -26,8 +25,8 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {})
 
   const file = options.config ? new ConfigFile(options.config) : null
-  const config = file?.load() ?? (role === 'all' ? NO_CONFIG : null)
-  const log = createLog('web')
+  const config = file?.load() ?? null
+  const log = createLog(role === 'worker' ? 'worker' : 'web')
   if (!dev) captureConsole(log)
   const stored = storeOptions(resolve(options.dataDir))
   const store = await openStore(stored)

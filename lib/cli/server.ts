@@ -9,7 +9,7 @@ import { addWeb, createApp, servicesForPages } from '../api/server.ts'
 import type { LoadedConfig } from '../config/load.ts'
 import { messageOf, UserError } from '../errors.ts'
 import type { Log } from '../log.ts'
-import { applyConfig } from '../services/apply-config.ts'
+import { applyConfig, applyNoConfig } from '../services/apply-config.ts'
 import { createAccounts } from '../store/accounts.ts'
 import { readSettings } from '../store/settings.ts'
 import { createSnapshots } from '../store/snapshots.ts'
@@ -18,7 +18,7 @@ import type { Store } from '../store/store.ts'
 export interface ServerOptions {
   store: Store
   log: Log
-  /** Null leaves the stored config as it is, for a process that shares a store with one that has the file. */
+  /** Null when no file is given. */
   config: LoadedConfig | null
   host: string
   port: number
@@ -63,6 +63,10 @@ export async function startServer({
   server.on('request', (request, response) => assembled.promise.then(() => listener(request, response)))
 
   if (config) await applyConfig(store, config, web && url)
+  else if ((await applyNoConfig(store, web && url)) === 'kept')
+    log.warn(
+      'No config file is given, so what the last one declared stays. To remove that, start with a file that holds {}',
+    )
   let setupLink: string | null = null
   if (web) {
     const { publicUrl } = await readSettings(store.db)
@@ -75,8 +79,7 @@ export async function startServer({
     }
     publish(servicesForPages(served))
     addWeb(app, served)
-    if (await accounts.needsSetup())
-      setupLink = `${config ? publicUrl : url}/setup?token=${await accounts.issueSetupToken()}`
+    if (await accounts.needsSetup()) setupLink = `${publicUrl}/setup?token=${await accounts.issueSetupToken()}`
   }
   assembled.resolve()
 

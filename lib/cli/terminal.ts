@@ -20,6 +20,16 @@ export function safeText(text: string): string {
   return text.replace(UNSAFE, (mark) => (mark === '\n' || mark === '\t' ? mark : spelledOut(mark)))
 }
 
+/** A reader that has had enough, as `head` does, must not end a command halfway or change its exit code. */
+export function outliveReaders(): void {
+  process.stderr.on('error', () => {})
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') return
+    tell(`Cannot write the output: ${error.message}`)
+    process.exit(EXIT.failed)
+  })
+}
+
 /** The result, on standard output. */
 export function print(...lines: string[]): void {
   process.stdout.write(lines.map((line) => `${safeLine(line)}\n`).join(''))

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util'
+import { type Changes, changesBetween } from '../access/changes.ts'
 import { durationSeconds } from '../config/duration.ts'
-import type { LoadedConfig, Mistake } from '../config/load.ts'
+import { type LoadedConfig, type Mistake, NO_CONFIG } from '../config/load.ts'
 import { writeAudit } from '../store/audit.ts'
 import { writeConfigProblem } from '../store/config-problem.ts'
 import {
@@ -38,7 +40,18 @@ export function applyConfig(store: Store, { config, refuse }: LoadedConfig, ownU
     await writeSettings(db, {
       publicUrl: config.publicUrl ?? ownUrl ?? (await readSettings(db)).publicUrl,
       pollIntervalMs: durationSeconds(config.pollInterval) * 1000,
+      fromFile: !isDeepStrictEqual(config, NO_CONFIG.config),
     })
+  })
+}
+
+/** A forgotten `--config` must not end all watching and paging, least of all for the processes that share the store. */
+export function applyNoConfig(store: Store, ownUrl: string | null): Promise<'kept' | 'none'> {
+  return store.write(async (db) => {
+    const settings = await readSettings(db)
+    if (settings.fromFile) return 'kept'
+    await writeSettings(db, { ...settings, publicUrl: ownUrl ?? settings.publicUrl })
+    return 'none'
   })
 }
 
@@ -49,8 +62,8 @@ async function replaceDeclared<Kind extends DeclarationKind>(
   nowMs: number,
 ): Promise<Mistake[]> {
   const stored = new Map((await listDeclared(sealed, kind)).map((held) => [held.name, held]))
-  const audit = (verb: string, subject: string): Promise<void> =>
-    writeAudit(sealed.db, 'config file', nowMs, { action: `${kind}.${verb}`, subject })
+  const audit = (verb: string, subject: string, detail?: Changes): Promise<void> =>
+    writeAudit(sealed.db, 'config file', nowMs, { action: `${kind}.${verb}`, subject, detail })
   const mistakes: Mistake[] = []
   for (const [index, value] of wanted.entries()) {
     const held = stored.get(value.name)
@@ -63,7 +76,7 @@ async function replaceDeclared<Kind extends DeclarationKind>(
     } else if (!same || held.origin === 'browser') {
       await putDeclared(sealed, kind, declared, nowMs)
       if (kind === 'channel') await retryChannelNow(sealed.db, value.name, nowMs)
-      await audit(held ? 'update' : 'create', value.name)
+      await audit(held ? 'update' : 'create', value.name, held && changesBetween(held, declared))
     }
   }
   for (const { name } of [...stored.values()].filter(({ origin }) => origin === 'file')) {

@@ -1,4 +1,6 @@
+import { changesBetween } from '../access/changes.ts'
 import { UserError } from '../errors.ts'
+import type { AuditEntry } from '../store/audit.ts'
 import {
   type Declarable,
   type DeclarationKind,
@@ -23,10 +25,14 @@ export async function requireDeclared<Kind extends DeclarationKind>(
   return found
 }
 
-async function requireEditable(sealed: Sealed, kind: DeclarationKind, name: string): Promise<void> {
-  const { origin } = await requireDeclared(sealed, kind, name)
-  if (origin === 'file')
-    throw new UserError('conflict', `The ${kind} "${name}" comes from the config file. Change it there.`)
+async function requireEditable(
+  sealed: Sealed,
+  kind: DeclarationKind,
+  name: string,
+): Promise<Declared<DeclarationKind>> {
+  const held = await requireDeclared(sealed, kind, name)
+  if (held.origin === 'browser') return held
+  throw new UserError('conflict', `The ${kind} "${name}" comes from the config file. Change it there.`)
 }
 
 /** Stores a source, rule or channel that was entered in the browser or through the API. */
@@ -37,15 +43,16 @@ export function declare<Kind extends DeclarationKind>(
   value: Declarable[Kind],
   guard?: Guard,
 ): Promise<Declared<Kind>> {
-  return context.change({ action: `${kind}.${verb}`, subject: value.name }, async (db) => {
+  const audit: AuditEntry = { action: `${kind}.${verb}`, subject: value.name }
+  const declared = { ...value, origin: 'browser' } as Declared<Kind>
+  return context.change(audit, async (db) => {
     const sealed = { db, vault: context.store.vault }
-    if (verb === 'update') await requireEditable(sealed, kind, value.name)
+    if (verb === 'update') audit.detail = changesBetween(await requireEditable(sealed, kind, value.name), declared)
     else if (await findDeclared(sealed, kind, value.name)) {
       const message = `There is already a ${kind} named "${value.name}".`
       throw new UserError('conflict', message, [{ path: 'name', message }])
     }
     await guard?.(sealed)
-    const declared = { ...value, origin: 'browser' } as Declared<Kind>
     await putDeclared(sealed, kind, declared, context.nowMs)
     return declared
   })

@@ -26,7 +26,7 @@ export interface Context extends Dependencies {
   nowMs: number
   /** Aborts when the caller goes away, or has waited too long. */
   signal: AbortSignal
-  /** The only way that a service writes: one transaction, with its audit row. */
+  /** The only way that a service writes: one transaction, with its audit row, which is written after `work`. */
   change<Result>(audit: AuditEntry, work: (tx: Db) => Promise<Result>): Promise<Result>
   /** Audits a look at payloads. Await it before they are given out. */
   noteLook(audit: AuditEntry): Promise<void>

@@ -5,6 +5,7 @@ import type { Session } from './database/database.ts'
 import { migrate } from './database/migrate.ts'
 import { type Location, openDatabase } from './database/open.ts'
 import { query, type Runner, type Value } from './direct.ts'
+import { MIGRATIONS } from './generated/migrations.ts'
 import { ModelName } from './generated/sqlite/internal/prismaNamespaceBrowser.ts'
 
 // Leases belong to the processes that run on the original.
@@ -18,7 +19,7 @@ export async function copyStore(from: Location, to: Location): Promise<number> {
   const source = await openDatabase(from)
   const target = new Adapter(await openDatabase(to))
   try {
-    await migrate(new Adapter(source))
+    await requireSameVersion(new Adapter(source))
     await migrate(target)
     return await target.alone(async (session) => {
       await requireEmpty(session)
@@ -35,6 +36,19 @@ export async function copyStore(from: Location, to: Location): Promise<number> {
     })
   } finally {
     await Promise.all([source.close(), target.dispose()])
+  }
+}
+
+/** Migrating the original here would upgrade it under the older Lagwise that may still be running on it. */
+async function requireSameVersion(source: Adapter): Promise<void> {
+  const applied = await query<{ name: string }>(source, 'SELECT "name" FROM "_migration"', []).catch(() => [])
+  if (applied.length === 0) throw new UserError('not-found', 'No Lagwise data can be read from the database to copy.')
+  const known = MIGRATIONS[source.provider].map(({ name }) => name)
+  if (applied.length !== known.length || applied.some(({ name }) => !known.includes(name))) {
+    throw new UserError(
+      'conflict',
+      'The database to copy was last opened by another version of Lagwise. Use that version, or upgrade it first by starting this one on it.',
+    )
   }
 }
 

@@ -5,6 +5,8 @@ export interface Settings {
   /** Where links in notifications point, with no trailing slash. */
   publicUrl: string
   pollIntervalMs: number
+  /** A config file has declared something. */
+  fromFile?: boolean
 }
 
 const DEFAULTS: Settings = { publicUrl: 'http://127.0.0.1:3000', pollIntervalMs: 10_000 }

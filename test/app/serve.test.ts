@@ -31,6 +31,7 @@ test('every page asks for a sign-in, and takes the admin token too', async () =>
   }
   expect((await fetch(`${lagwise.url}/sources`, { headers: { rsc: '1' } })).status).toBe(401)
   expect((await fetch(`${lagwise.url}/sign-in`, { method: 'POST' })).status).toBe(401)
+  expect((await fetch(`${lagwise.url}/sign-in`, { method: 'HEAD' })).status).toBe(200)
 
   const page = await fetch(`${lagwise.url}/sources`, { headers: asAdmin })
   expect(page.status).toBe(200)
@@ -66,6 +67,14 @@ test('a mistake in the config stops it with the file, line and key', () => {
     status: 1,
     stderr: expect.stringContaining('Cannot read absent.yaml'),
   })
+})
+
+test('an empty host is refused and not taken for every address, and a bad data directory is named', () => {
+  expect(serve('--host', '')).toMatchObject({ status: 2, stderr: expect.stringContaining('It is empty') })
+  const dir = tempDir()
+  writeFileSync(join(dir, 'lagwise.db'), 'Not what it should hold. '.repeat(10))
+  expect(serve('--data-dir', dir).stderr).toBe(`Cannot open ${dir}/lagwise.db: file is not a database\n`)
+  expect(serve('--data-dir', join(dir, 'lagwise.db')).stderr).toMatch(/^EEXIST.*lagwise.db'\n$/)
 })
 
 test('a port in use is named', () => {

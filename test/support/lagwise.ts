@@ -131,7 +131,7 @@ export async function tempStore(dataDir = tempDir()) {
 
 /** The API and the worker's loops, from source and in this process: no build, and no pages. */
 export async function startInProcess(
-  options: { config?: string | object; dataDir?: string; worker?: boolean; port?: number } = {},
+  options: { config?: string | object | null; dataDir?: string; worker?: boolean; port?: number } = {},
 ) {
   const { startServer } = await import('../../lib/cli/server.ts')
   const { parseConfig } = await import('../../lib/config/load.ts')
@@ -144,7 +144,10 @@ export async function startInProcess(
   const server = await startServer({
     store,
     log,
-    config: parseConfig(configText(options.config), 'lagwise.yaml', { env: process.env, readFile: () => '' }),
+    config:
+      options.config === null
+        ? null
+        : parseConfig(configText(options.config), 'lagwise.yaml', { env: process.env, readFile: () => '' }),
     host: '127.0.0.1',
     port: options.port ?? 0,
     web: { adminToken: TOKEN, pages: null },

@@ -10,7 +10,7 @@ const GRACE_MS = 15_000
 const NOT_POLLING: Problem = {
   code: 'unavailable',
   message: 'No poll has finished lately.',
-  fix: 'Check that a Lagwise worker is running, and read its log.',
+  fix: 'Check that a Lagwise worker is running, and that its database can be written: is the disk full? Its log says more.',
 }
 
 /** Why a source's figures cannot be trusted now, or null when they can. */
@@ -22,6 +22,7 @@ export async function blindTest({ store, nowMs }: Pick<Context, 'store' | 'nowMs
   const polls = await readFinishedPolls(store.db)
   return (head) => {
     const finishedAtMs = polls.get(head.source)?.atMs ?? head.firstSeenAtMs ?? 0
-    return head.blind ?? (nowMs - finishedAtMs > 2 * pollIntervalMs + GRACE_MS ? NOT_POLLING : null)
+    // A poll from the future means that the clock was set back, and says nothing of now.
+    return head.blind ?? (Math.abs(nowMs - finishedAtMs) > 2 * pollIntervalMs + GRACE_MS ? NOT_POLLING : null)
   }
 }

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { UserError } from '../../errors.ts'
+import { messageOf, UserError } from '../../errors.ts'
 import type { Database } from './database.ts'
 
 export interface Location {
@@ -16,7 +16,10 @@ export function sqliteFile(dataDir: string): string {
 export async function openDatabase({ dataDir, databaseUrl }: Location): Promise<Database> {
   if (databaseUrl === undefined) {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 })
-    return (await import('./sqlite.ts')).openSqlite(sqliteFile(dataDir))
+    const file = sqliteFile(dataDir)
+    return (await import('./sqlite.ts')).openSqlite(file).catch((error: unknown) => {
+      throw new UserError('unavailable', `Cannot open ${file}: ${messageOf(error)}`)
+    })
   }
   if (!/^postgres(ql)?:$/.test(URL.parse(databaseUrl)?.protocol ?? '')) {
     throw new UserError(

@@ -39,9 +39,9 @@ export async function openPostgres(connectionString: string, silentMs = SILENT_M
   await pool.queryRaw(bare('SELECT 1')).catch(async (error: unknown) => {
     await pool.dispose()
     const { host, pathname } = new URL(connectionString)
-    const { kind, originalMessage } = (error as { cause?: { kind?: string; originalMessage?: string } }).cause ?? {}
+    const { kind, reason, originalMessage } = (error as { cause?: Record<string, string | undefined> }).cause ?? {}
     const unreachable = 'its name does not resolve, or nothing listens there'
-    const cause = kind === 'DatabaseNotReachable' ? unreachable : (originalMessage ?? messageOf(error))
+    const cause = kind === 'DatabaseNotReachable' ? unreachable : (reason ?? originalMessage ?? messageOf(error))
     throw new UserError('unavailable', `Cannot open the PostgreSQL database at ${host}${pathname}: ${cause}`)
   })
 

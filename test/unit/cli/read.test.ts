@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { freePort } from '../../../dev/brokers/ports.ts'
 import { createProgress } from '../../../lib/cli/progress.ts'
 import { safeLine } from '../../../lib/cli/terminal.ts'
-import { cli, cliAt } from '../../support/cli.ts'
+import { cli, cliAt, spawnCli } from '../../support/cli.ts'
 import { logFlow, scriptedPolls } from '../../support/polling.ts'
 
 const HOSTILE = 'evil\x1b]0;title\x07\x9b2J\u202e\r\nlate  forged'
@@ -79,6 +79,20 @@ test('a failure says what to do and exits with 1, and a misuse with 2', async ()
     [['dlq', 'redrive', 'any', ...at, '--all', '--cause', '', '--yes'], 2, 'It is empty'],
   ] as const)
     expect(await cli([...args])).toEqual({ status, stdout: '', stderr: expect.stringContaining(message) })
+})
+
+test('a reader that leaves early changes no exit code, and causes no crash', async () => {
+  const lagwise = await scriptedPolls({ pollInterval: '10m' })
+  await lagwise.poll(Date.now(), { flows: [logFlow('billing', Date.now(), 1, 1)] })
+  const env = { LAGWISE_URL: lagwise.url, LAGWISE_TOKEN: lagwise.token }
+  for (const [args, status] of [
+    [['check', 'absent.yaml'], 1],
+    [['export'], 0],
+  ] as const) {
+    const { child, ended } = spawnCli([...args], { env, read: false })
+    child.stdout.destroy()
+    expect(await ended).toEqual({ status, stdout: '', stderr: '' })
+  }
 })
 
 test('an escape outside the basic plane is still JSON', () => {

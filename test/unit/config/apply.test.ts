@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { readSettings } from '../../../lib/store/settings.ts'
 import { startInProcess, tempDir } from '../../support/lagwise.ts'
 
 const source = (name: string, port = 1) => ({ name, kafka: { brokers: [`127.0.0.1:${port}`] } })
@@ -40,4 +41,40 @@ test('the file takes over an identical source, but never overwrites a different 
   )
   expect(await listed(dataDir, [])).toEqual(['events:browser'])
   expect(await listed(dataDir, [source('events')])).toEqual(['events:file'])
+})
+
+test('a start with no file keeps what the last one declared, until a file holds nothing', async () => {
+  const dataDir = tempDir()
+  async function withNoFile() {
+    const lagwise = await startInProcess({ config: null, dataDir, worker: false })
+    const { sources, pollIntervalSeconds } = await lagwise.api('GET /summary', {})
+    const { publicUrl } = await readSettings(lagwise.store.db)
+    await lagwise.stop()
+    return [sources.map(({ name }) => name), pollIntervalSeconds, publicUrl === lagwise.url]
+  }
+  expect(await withNoFile()).toEqual([[], 10, true])
+  await listed(dataDir, [source('filed')])
+  expect(await withNoFile()).toEqual([['filed'], 1, false])
+  await (await startInProcess({ config: '{}', dataDir, worker: false })).stop()
+  expect(await withNoFile()).toEqual([[], 10, true])
+})
+
+test('the audit log says what a change changed, and shows no secret', async () => {
+  const dataDir = tempDir()
+  const version = (name: string, password: string, readOnly?: boolean) => {
+    const sasl = { mechanism: 'plain', username: 'lagwise', password } as const
+    return { name, readOnly, kafka: { ...source(name).kafka, sasl } }
+  }
+  await withConfig(dataDir, [version('filed', 'old', true)], ({ api }) =>
+    api('POST /sources', version('typed', 'old', true)),
+  )
+  const { items } = await withConfig(dataDir, [version('filed', 'new')], async ({ api }) => {
+    await api('PUT /sources/{name}', version('typed', 'new'))
+    return api('GET /audit', { action: 'source.update' })
+  })
+  const detail = { changed: ['kafka.sasl.password', 'readOnly from true to unset'] }
+  expect(items).toMatchObject([
+    { subject: 'typed', detail },
+    { subject: 'filed', detail },
+  ])
 })

@@ -60,6 +60,11 @@ test("the flow page's ScaledObject, read as KEDA reads it, finds the number", as
   }
 })
 
+test('a poll from the future, as after the clock is set back, is stale too', async () => {
+  const { api, orders } = await overloaded(-120_000)
+  await expect(api('GET /flows/{id}/replicas', { id: orders })).rejects.toThrow('No poll has finished lately')
+})
+
 test('stale, blind or unreadable is 503, and never a number', async () => {
   const { api, orders, poll } = await overloaded(120_000)
   const unavailable = async () => {
