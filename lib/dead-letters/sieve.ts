@@ -17,17 +17,47 @@ function roll(hash: number, bytes: Uint8Array, at: number): number {
   return (Math.imul(hash, BASE) + ((bytes[at] as number) | FOLD_CASE) - leaving) | 0
 }
 
+/** How often to look whether the bytes repeat earlier ones, and the least that is then worth passing over. */
+const STRIDE_BYTES = 32
+/** By a run's hash, where it last ended. An entry left from other bytes only leads to a comparison that fails. */
+const lastEnd = new Int32Array(2 ** 13)
+
 /** What a chunk compresses to tells how many different runs it has. This size leaves about half the bits clear. */
 export function buildSieve(bytes: Uint8Array, compressedBytes: number): Uint8Array {
   const sieve = new Uint8Array(2 ** Math.min(21, Math.max(6, Math.ceil(Math.log2(compressedBytes / 6)))))
-  const last = sieve.length - 1
-  for (let at = 0, hash = 0; at < bytes.length; at++) {
-    hash = roll(hash, bytes, at)
-    const bit = spread(hash)
-    const byte = (bit >>> 3) & last
-    sieve[byte] = (sieve[byte] as number) | (1 << (bit & 7))
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
+  const [lastByte, lastEntry] = [sieve.length - 1, lastEnd.length - 1]
+  for (let at = 0, hash = 0; at < bytes.length; ) {
+    let earlier = 0
+    for (const until = Math.min(bytes.length, at + STRIDE_BYTES); at < until; at++) {
+      hash = roll(hash, bytes, at)
+      const bit = spread(hash)
+      const byte = (bit >>> 3) & lastByte
+      sieve[byte] = (sieve[byte] as number) | (1 << (bit & 7))
+      earlier = lastEnd[bit & lastEntry] as number
+      lastEnd[bit & lastEntry] = at + 1
+    }
+    // Most of a chunk is names and stack traces that it has had before, and their runs are in the sieve already.
+    const repeated = earlier >= RUN_BYTES && earlier < at ? sameLength(view, earlier - RUN_BYTES, at - RUN_BYTES) : 0
+    if (repeated < STRIDE_BYTES) continue
+    at += repeated - RUN_BYTES
+    hash = hashEndingAt(bytes, at)
   }
   return sieve
+}
+
+/** In whole words, how far the bytes from `later` on are those from `earlier` on. */
+function sameLength(view: DataView, earlier: number, later: number): number {
+  const most = view.byteLength - later - 4
+  let length = 0
+  while (length <= most && view.getInt32(earlier + length, true) === view.getInt32(later + length, true)) length += 4
+  return length
+}
+
+function hashEndingAt(bytes: Uint8Array, end: number): number {
+  let hash = 0
+  for (let at = end - RUN_BYTES; at < end; at++) hash = (Math.imul(hash, BASE) + ((bytes[at] as number) | FOLD_CASE)) | 0
+  return hash
 }
 
 /** A bit that is set in the sieve of any chunk that holds some text: in the byte at `at`, modulo the sieve's length. */
