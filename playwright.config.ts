@@ -11,7 +11,7 @@ export default defineConfig({
   // The demo takes minutes to get into trouble, so only `npm run test:full` runs it.
   projects: [
     { name: 'e2e', testDir: 'test/e2e' },
-    { name: 'demo', testDir: 'test/demo', timeout: 10 * MINUTE_MS },
+    { name: 'demo', testDir: 'test/demo', timeout: 10 * MINUTE_MS, use: { screenshot: 'on' } },
   ],
   globalSetup: './test/support/global-setup.ts',
   workers: 1,

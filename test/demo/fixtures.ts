@@ -88,7 +88,6 @@ export const test = base.extend<{ onCall: OnCall }, { demo: Demo }>({
       },
       clicks: () => clicks,
     })
-    await page.close()
   },
 })
 

@@ -51,7 +51,9 @@ test('a new DLQ cause: a canary re-drive running, within four clicks', async ({ 
 })
 
 test('a poison pill: the suspect record, in one click', async ({ page, demo, onCall }) => {
-  const { generatorURL } = await demo.notification(pageOf('shipping-labels'))
+  const { generatorURL, annotations } = await demo.notification(pageOf('shipping-labels'))
+  // So the button was there when the page was sent, and not only by the time that this test got to it.
+  expect(annotations.description).toContain('poison pill')
   await onCall.open(generatorURL)
 
   await onCall.click(button(diagnosisOf(page), 'See the records that partition 1 is stuck at'))

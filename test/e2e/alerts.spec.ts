@@ -37,6 +37,8 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
     await button(receipts, 'Acknowledge').click()
     await expect(receipts).toContainText('Acknowledged by admin token')
     await button(receipts, 'Silence').click()
+    await expect(page).toHaveURL(/silence=/)
+    await page.reload()
     await button(dialog, 'Its rule').click()
     await expect(dialog).toContainText('It reaches 3 flows')
     await button(dialog, 'This flow').click()
@@ -65,6 +67,25 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
     await expect(dialog).toContainText(/refunds.*Acknowledged.*Accepted by on-call/)
     await button(dialog, 'Close').click()
     await expect(alerts).toHaveCount(1)
+  })
+
+  await test.step('an alert leads to its incident, which says who did what', async () => {
+    const back = page.url()
+    await page.context().grantPermissions(['clipboard-read', 'clipboard-write'])
+    await page.getByRole('searchbox').fill('領収書')
+    await receipts.getByRole('link', { name: 'Incident' }).click()
+    await expect(page.getByRole('heading', { level: 1 })).toContainText(`Incident: ${QUEUES[0]}`)
+    await expect(page.getByRole('region', { name: 'Outcome' })).toContainText(/Over the SLA of 3 s(at least )?\d/)
+    await expect(page.getByRole('list', { name: 'Timeline' })).toContainText(
+      /Page accepted by on-call.*admin token acknowledged it.*Moving the consumers.*took the acknowledgement back/,
+    )
+    await expect(page.getByRole('figure', { name: 'Waiting' }).locator('[data-mark=critical]')).toHaveCount(1)
+    await button(page, 'Copy incident summary').click()
+    await expect
+      .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+      .toMatch(/^## Incident: `<b>réçus<\/b>` 領収書.*silenced it for 2 h/s)
+    await expectAccessible(page)
+    await visit(page, lagwise, back.slice(lagwise.url.length))
   })
 
   await test.step('the silence is listed, and ended', async () => {

@@ -1,9 +1,10 @@
 import { describe, expect, test, vi } from 'vitest'
 import { jobEntry } from '../../../lib/access/audit-entries.ts'
 import { newOrder } from '../../../lib/dead-letters/job.ts'
-import { flowId } from '../../../lib/ids.ts'
+import { dlqId, flowId } from '../../../lib/ids.ts'
 import { asText } from '../../../lib/services/incidents/markdown.ts'
 import { writeAudit } from '../../../lib/store/audit.ts'
+import { changeCauses } from '../../../lib/store/causes.ts'
 import { readKeptBytes } from '../../../lib/store/history-kept.ts'
 import { createJob, updateJob } from '../../../lib/store/jobs.ts'
 import { pruneAlertsOnce } from '../../../lib/worker/alerts.ts'
@@ -176,6 +177,28 @@ test('only those who may see its flow see an incident', async () => {
     [200, 200],
     [404, 404],
   ])
+})
+
+test("a DLQ's new cause skips the digest and is linked to, a viewer is not told it, and the all-clear links here", async () => {
+  const t = await alertTimeline(MINUTE_POLLS)
+  const dlq = { address: { vhost: '/', queue: 'mail.dlq' }, depth: 7, feeds: [], evidence: 'Its name' }
+  const id = dlqId('events', dlq.address)
+  const links = () => t.hook.taken().map(({ alerts }) => alerts[0].generatorURL)
+  t.world.dlqs = [dlq]
+  await minutes(t, 1)
+  const text = { exception: 'CardDeclined', rootException: null, topFrame: null, message: 'for a customer' }
+  await t.store.write((tx) => changeCauses(tx, id, new Map([['c1', { text, failedAtMs: [null] }]]), 1, Date.now()))
+  await minutes(t, 1)
+  expect(links()).toEqual([`${PUBLIC_URL}/dlqs/${id}?cause=c1`])
+
+  const incident = { id: (await t.alerts())[0]!.threadId! }
+  const viewer = await holding(t, { role: 'viewer' })
+  expect((await t.api('GET /incidents/{id}', incident)).markdown).toContain('CardDeclined')
+  expect(JSON.stringify(await viewer('GET /incidents/{id}', incident))).not.toContain('CardDeclined')
+
+  t.world.dlqs = [{ ...dlq, depth: 0 }]
+  await minutes(t, 3)
+  expect(links().at(-1)).toBe(`${PUBLIC_URL}/incidents/${incident.id}`)
 })
 
 describe('storage', () => {

@@ -52,7 +52,7 @@ export function Outcome({ incident }: { incident: IncidentView }): ReactNode {
           {over?.caveat && <p className="text-unknown">{over.caveat}</p>}
           {cause && (
             <p>
-              <span className="text-faint">Diagnosis at the time</span> {cause}
+              <span className="text-faint">Diagnosis at the time:</span> {cause}
             </p>
           )}
         </div>
