@@ -7,7 +7,7 @@ function failure(exception: string | null, error: string | null): string {
   return [exception?.split('.').at(-1), error].filter(Boolean).join(': ')
 }
 
-function textOf({ format, text, truncated }: ContentView): string {
+export function textOf({ format, text, truncated }: ContentView): string {
   return format === 'null' || format === 'empty' ? `(${format})` : `${text}${truncated ? '…' : ''}`
 }
 

@@ -130,11 +130,18 @@ function selectionOf(options: SelectOptions): Filters & { all?: boolean; ids?: s
 
 export async function redrive(
   nameOrId: string,
-  options: SelectOptions & PaceOptions & { target?: string },
+  options: SelectOptions & PaceOptions & { target?: string; skipDuplicates?: boolean; skipSuperseded?: boolean },
 ): Promise<number> {
   const remote = new Remote(options)
-  const { target, allowRotation } = options
-  const input = { select: selectionOf(options), target, allowRotation, ...paceOf(options) }
+  const { target, allowRotation, skipDuplicates, skipSuperseded } = options
+  const input = {
+    select: selectionOf(options),
+    target,
+    allowRotation,
+    skipDuplicates,
+    skipSuperseded,
+    ...paceOf(options),
+  }
   const id = await scanned(remote, nameOrId, options)
   return offer(remote, await remote.call('POST /dlqs/{id}/redrives', { id, ...input }), options)
 }

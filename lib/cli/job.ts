@@ -88,16 +88,22 @@ function printJob(job: JobView, { json }: RemoteOptions): void {
     printJson(job)
     return
   }
-  const { preview, kind } = job
+  const { preview, kind, skip } = job
   printFacts({
     Job: `${job.id} (${kind})`,
-    DLQ: `${job.dlqName} on ${job.source}`,
+    [skip ? 'Topic' : 'DLQ']: `${job.dlqName} on ${job.source}`,
     State: job.state === 'preview' ? job.state : outcomeOf(job),
     Selection: preview?.selection,
     Count: formatCount(job.counts.total),
+    'Copies to': skip && kind === 'skip' ? (skip.dlq ?? "Lagwise's archive") : null,
     ...(preview && kind === 'redrive' && redriveFacts(job, preview)),
   })
-  print(...(preview?.warnings ?? []).map(({ message }) => `warning: ${message}`))
+  print(...(preview?.warnings ?? []).map(({ message }) => `warning: ${withFlags(message)}`))
+}
+
+/** A warning names an option as the API does. */
+function withFlags(message: string): string {
+  return message.replace('`skipDuplicates`', '--skip-duplicates').replace('`skipSuperseded`', '--skip-superseded')
 }
 
 function redriveFacts({ ratePerSecond, canary }: JobView, preview: PreviewView): Record<string, string | null> {
@@ -136,4 +142,11 @@ export async function askJob(verb: 'show' | 'pause' | 'cancel', id: string, opti
   const route = verb === 'show' ? 'GET /jobs/{id}' : (`POST /jobs/{id}/${verb}` as const)
   printJob(await new Remote(options).call(route, { id }), options)
   return EXIT.done
+}
+
+export async function restore(id: string, options: RemoteOptions & { yes?: boolean }): Promise<number> {
+  const remote = new Remote(options)
+  const job = await remote.call('POST /jobs/{id}/restores', { id })
+  // An archive is restored once, so asking again gives the job that did it.
+  return job.state === 'preview' ? offer(remote, job, options) : finish(remote, job, options)
 }

@@ -59,3 +59,21 @@ export function action<Given extends unknown[]>(
     process.exitCode = await (await load())(...given)
   }
 }
+
+export function withTexts(command: Command, options: Record<string, string>): Command {
+  for (const [flags, description] of Object.entries(options)) command.option(flags, description, someText)
+  return command
+}
+
+export function answering(parent: Command, nameAndArguments: string, description: string): Command {
+  return remoteCommand(parent, nameAndArguments, description).option('--json', 'print JSON')
+}
+
+export function ofSource(command: Command): Command {
+  return command.option('--source <name>', 'only this source', someText)
+}
+
+export function requireOneOf(command: Command, names: string[]): void {
+  if (names.some((name) => command.getOptionValue(name))) return
+  command.error(`error: give one of ${names.map((name) => `--${name}`).join(', ')}`)
+}

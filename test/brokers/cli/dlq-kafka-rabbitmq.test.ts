@@ -97,3 +97,26 @@ test('a selection that matches nothing says so, and sends nothing', async () => 
   })
   expect(await kafka.read(topic)).toEqual([])
 })
+
+test("a stalled partition's suspect record is shown, skipped to the archive, and restored", async () => {
+  const { topic } = await kafka.topicWithDlq(1)
+  const group = `${topic}-billing`
+  await kafka.send(
+    topic,
+    ['{"n":0}', '{"n":1}', '{"n":2}', '{"n":', '{"n":4}'].map((value) => ({ value })),
+  )
+  await kafka.commit(group, topic, [1])
+  const { name } = await until(async () => (await lagwise.api('GET /flows', { q: group })).items[0])
+  const shown = await run('partition', 'show', name, '0', '--limit', '1')
+  expect(shown.stdout).toMatch(/^OFFSET .*\n +1 +\(null\) +{"n":1}\n +3 +Not valid JSON.*\n$/)
+
+  const advised = /lagwise (partition skip .* --through 3)/.exec(shown.stderr)![1]!.split(' ')
+  const committed = async () =>
+    (await kafka.admin.fetchOffsets({ groupId: group, topics: [topic] }))[0]!.partitions[0]!.offset
+  expect((await run(...advised, '--archive')).stdout).toMatch(/Copies to +Lagwise's archive/)
+  expect(await committed()).toBe('1')
+  const job = JSON.parse((await run(...advised, '--archive', '--yes', '--json')).stdout)
+  expect([job.state, await committed()]).toEqual(['done', '4'])
+  expect((await run('job', 'restore', job.id, '--yes')).stdout).toContain('done: 3 of 3')
+  expect((await kafka.read(topic)).slice(5).map(({ value }) => String(value))).toEqual(['{"n":1}', '{"n":2}', '{"n":'])
+})
