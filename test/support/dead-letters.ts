@@ -185,6 +185,7 @@ export async function rabbitStage() {
 
   return {
     vhost: vhost.name,
+    amqpUrl: vhost.amqpUrl,
     get channel() {
       return channel
     },

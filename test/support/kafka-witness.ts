@@ -1,12 +1,10 @@
 import { spawn } from 'node:child_process'
-import { rm } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
 import { createInterface } from 'node:readline'
-import { cached } from '../../dev/brokers/cache.ts'
 import { kafkaClassPath } from '../../dev/brokers/kafka-install.ts'
-import { run } from '../../dev/brokers/processes.ts'
 import type { Message } from '../../lib/dead-letters/message.ts'
 import { kafkaBrokers } from './brokers.ts'
+import { fromMaven } from './maven.ts'
 
 /** A record with every field in hex, so that tests compare bytes. */
 export interface HexRecord {
@@ -31,14 +29,7 @@ const VERSION = '4.4.0'
 /** The broker's jars hold the clients, but not Kafka Streams. */
 async function classPath() {
   const clients = await kafkaClassPath(VERSION)
-  const streams = await cached(`kafka-streams-${VERSION}`, async (directory) => {
-    const repository = join(directory, 'repository')
-    await run('mvn', [
-      ...['--batch-mode', '--quiet', `-Dmaven.repo.local=${repository}`, 'dependency:copy'],
-      ...[`-Dartifact=org.apache.kafka:kafka-streams:${VERSION}`, `-DoutputDirectory=${directory}`],
-    ])
-    await rm(repository, { recursive: true })
-  })
+  const streams = await fromMaven(`kafka-streams-${VERSION}`, [`org.apache.kafka:kafka-streams:${VERSION}`])
   return `${clients}${delimiter}${join(streams, '*')}`
 }
 

@@ -38,6 +38,15 @@ export async function wireClient({ amqpUrl, username, password }: RabbitmqAddres
     return receive()
   }
 
+  async function take(queue: string, noAck: boolean) {
+    const reply = await call(1, hex('003c 0046 0000'), short(queue), Buffer.of(Number(noAck)))
+    if (!reply.subarray(0, 4).equals(hex('003c 0047'))) throw new Error(`No message: ${reply}`)
+    const header = await receive()
+    let body = Buffer.alloc(0)
+    while (body.length < header.readBigUInt64BE(4)) body = bytes(body, await receive())
+    return { tag: reply.subarray(4, 12), properties: header.subarray(12), body }
+  }
+
   socket.write(bytes('AMQP', hex('00 00 09 01')))
   await receive()
   await call(0, hex('000a 000b'), long(''), short('PLAIN'), long(`\0${username}\0${password}`), short('en_US'))
@@ -54,13 +63,9 @@ export async function wireClient({ amqpUrl, username, password }: RabbitmqAddres
       const reply = await receive()
       if (!reply.subarray(0, 4).equals(hex('003c 0050'))) throw new Error(`Not confirmed: ${reply}`)
     },
-    async get(queue: string) {
-      const reply = await call(1, hex('003c 0046 0000'), short(queue), hex('01'))
-      if (!reply.subarray(0, 4).equals(hex('003c 0047'))) throw new Error(`No message: ${reply}`)
-      const header = await receive()
-      let body = Buffer.alloc(0)
-      while (body.length < header.readBigUInt64BE(4)) body = bytes(body, await receive())
-      return { properties: header.subarray(12), body }
+    get: (queue: string) => take(queue, true),
+    async reject(queue: string) {
+      send(1, 1, bytes(hex('003c 005a'), (await take(queue, false)).tag, hex('00')))
     },
   }
 }
