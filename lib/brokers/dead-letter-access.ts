@@ -1,4 +1,5 @@
 import type { DeadLetter, DlqAddress, Message, Target } from '../dead-letters/message.ts'
+import type { Pointed } from '../dead-letters/pointer.ts'
 
 /** Reading and moving dead letters. The caller runs one scan or re-drive on a DLQ at a time. */
 export interface DeadLetterAccess {
@@ -118,7 +119,7 @@ export interface Redrive extends Pass {
   prepare(
     letter: DeadLetter,
     selected: Selected,
-  ): { target: Target; message: Message } | { failure: string } | { drop: true }
+  ): { target: Target; message: Message } | ({ target: Target } & Pointed) | { failure: string } | { drop: true }
   /** Resolves once the outcomes are stored. */
   record(outcomes: Outcome[]): Promise<void>
 }

@@ -2,14 +2,14 @@ import { type CauseText, causeId, generalise } from './cause.ts'
 import { compressionOf } from './content.ts'
 import { property, publishedId } from './envelope.ts'
 import { type Explained, explain, type Reader } from './failure.ts'
-import { asCount, lastText, plainValue } from './headers.ts'
+import { lastText } from './headers.ts'
 import type { Masker } from './mask.ts'
 import type { Message } from './message.ts'
 import { notedRoute, type Route, staleHeaders } from './plan.ts'
 import { framed } from './schemas.ts'
 import { veilFor } from './shown.ts'
 import { thrownIn, topFrame } from './stack.ts'
-import { STAMPS } from './stamps.ts'
+import { STAMPS, timesRedriven } from './stamps.ts'
 
 export type Origin =
   | { topic: string; partition: number | null; group: string | null }
@@ -25,6 +25,7 @@ export interface Facts {
   stale: string[]
   notes: string[]
   refusal: string | null
+  pointer?: boolean
   redrives: number
   route?: Route
   /** Whether its text is hidden from a search of its stored bytes, by compression or a schema. */
@@ -89,7 +90,8 @@ export function createExaminer(reader: Reader, masker: Masker, causeIds: string[
         stale: staleHeaders(message, failure, reader.denied),
         notes: conventions.flatMap(({ note }) => note ?? []),
         refusal: failure.refusal,
-        redrives: asCount(plainValue(headers.get(STAMPS.count)?.at(-1))) ?? 0,
+        pointer: failure.pointer,
+        redrives: timesRedriven(headers),
         route: notedRoute(message, failure),
         encoded:
           compressionOf(message.body, property(message, headers, 'content-encoding')) !== null ||

@@ -55,6 +55,7 @@ export function explain(message: Message, { dlq, conventions: known }: Reader): 
     attempts: null,
     failedAtMs: null,
     refusal: null,
+    pointer: origin?.pointer,
     conventions,
     headers,
   }

@@ -1,5 +1,5 @@
 import type { Edit } from './edit.ts'
-import type { Origin } from './facts.ts'
+import type { Facts, Origin } from './facts.ts'
 import type { DlqAddress, Target } from './message.ts'
 import type { Skip } from './skip.ts'
 
@@ -75,6 +75,12 @@ export function targetOf(
   const recorded = origin && ('queue' in origin ? origin.queue : 'exchange' in origin ? routes[routeKey(origin)] : null)
   const queue = target ?? recorded
   return queue ? { vhost: address.vhost, queue } : null
+}
+
+/** Why these cannot be sent. Anyone may have written a pointer, so its record is never copied out of its own topic. */
+export function refusalOf({ refusal, pointer, origin }: Facts, { target, edit }: Order): string | null {
+  const home = origin && 'topic' in origin && (target ?? origin.topic) === origin.topic
+  return pointer && home && !edit ? null : refusal
 }
 
 /** A selected dead letter's outcome, as the one character that stands for it in a job's page. */

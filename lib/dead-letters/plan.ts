@@ -1,8 +1,8 @@
 import { type Explained, explain, type Reader } from './failure.ts'
 import { nameText } from './header-name.ts'
-import { asCount, lastText, plainValue } from './headers.ts'
+import { lastText } from './headers.ts'
 import type { Header, Message } from './message.ts'
-import { STAMPS } from './stamps.ts'
+import { STAMPS, timesRedriven } from './stamps.ts'
 
 /** The counts would be believed by some consumers, and CC and BCC would route the message to other queues again. */
 const STALE_ON_AMQP = ['x-delivery-count', 'x-acquired-count', 'CC', 'BCC']
@@ -103,8 +103,7 @@ export function deliveryRewrite(facts: RewriteFacts, queue: string, reader: Read
     const message = failure.conventions.find(({ unwrap }) => unwrap)?.unwrap?.(letter) ?? letter
     if (typeof message === 'string') throw new Error(`A refused dead letter was selected. ${message}`)
     const own = message === letter ? failure : explain(message, reader)
-    const redrives =
-      message === letter ? facts.redrives : (asCount(plainValue(own.headers.get(STAMPS.count)?.at(-1))) ?? 0)
+    const redrives = message === letter ? facts.redrives : timesRedriven(own.headers)
     const stale = [...facts.stale, ...staleHeaders(message, own, reader.denied)]
     return rewriteAlong(routeOf(message, failure, own), { stale, redrives }, queue)(message, redriveId)
   }

@@ -1,5 +1,5 @@
 import type { Facts } from './facts.ts'
-import { type Guarantee, type Order, targetOf } from './job.ts'
+import { type Guarantee, type Order, refusalOf, targetOf } from './job.ts'
 import { addedHeaders } from './plan.ts'
 import { nameOf } from './policy.ts'
 
@@ -54,9 +54,10 @@ function add(counts: Map<string, number>, name: string, count: number): void {
 export function tallyFacts(tally: Tally, facts: Facts, count: number, order: Order): void {
   tally.total += count
   const target = targetOf(facts.origin, order)
-  if (facts.refusal) add(tally.refusals, facts.refusal, count)
+  const refusal = refusalOf(facts, order)
+  if (refusal) add(tally.refusals, refusal, count)
   else if (!target) tally.withoutTarget += count
-  if (facts.refusal || !target) return
+  if (refusal || !target) return
   const sum = tally.targets.get(nameOf(target)) ?? { count: 0, failedBy: new Map(), lastPartition: 0 }
   tally.targets.set(nameOf(target), sum)
   sum.count += count

@@ -1,3 +1,5 @@
+import { asCount, type HeaderIndex, plainValue } from './headers.ts'
+
 /** The headers that a re-drive adds. */
 export const STAMPS = {
   /** `<job>.<dead letter>`. A copy sent twice after a crash has the same one, so consumers can tell. */
@@ -9,6 +11,10 @@ export const STAMPS = {
   queue: 'x-lagwise-redriven-to',
   exchange: 'x-lagwise-original-exchange',
 } as const
+
+export function timesRedriven(headers: HeaderIndex): number {
+  return asCount(plainValue(headers.get(STAMPS.count)?.at(-1))) ?? 0
+}
 
 /** On RabbitMQ, each queue that Lagwise sends to is reached through an exchange named with this. */
 export const OWN_EXCHANGE_PREFIX = 'lagwise.to.'

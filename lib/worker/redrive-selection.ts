@@ -2,9 +2,10 @@ import type { Outcome, Redrive, Selected } from '../brokers/dead-letter-access.t
 import { chunkOf, factsOf, STATE, slotOf } from '../dead-letters/chunk.ts'
 import { applyEdit } from '../dead-letters/edit.ts'
 import type { Facts } from '../dead-letters/facts.ts'
-import { isPending, targetOf } from '../dead-letters/job.ts'
+import { isPending, refusalOf, targetOf } from '../dead-letters/job.ts'
 import type { Target } from '../dead-letters/message.ts'
 import { deliveryRewrite, type Rewrite, recordRewrite } from '../dead-letters/plan.ts'
+import { followPointer } from '../dead-letters/pointer.ts'
 import { readChunksOf } from '../store/dead-letters.ts'
 import { insertArchived, toArchive } from '../store/dead-letters-archive.ts'
 import type { Job } from '../store/jobs.ts'
@@ -15,6 +16,7 @@ import type { Site } from './jobs-site.ts'
 interface Plan {
   target: Target
   rewrite: Rewrite
+  pointer?: boolean
 }
 
 const NO_ORIGIN = 'It does not say where it came from. Re-drive it with a target.'
@@ -35,9 +37,11 @@ export function selectionFor(
 
   function planFor(facts: Facts): Plan | string {
     const target = targetOf(facts.origin, job.order)
-    if (facts.refusal || !target) return facts.refusal ?? NO_ORIGIN
+    const refusal = refusalOf(facts, job.order)
+    if (refusal || !target) return refusal ?? NO_ORIGIN
     return {
       target,
+      pointer: facts.pointer,
       rewrite: 'topic' in target ? recordRewrite(facts) : deliveryRewrite(facts, target.queue, site.policy.reader),
     }
   }
@@ -87,7 +91,9 @@ export function selectionFor(
       const page = loaded.get(Math.floor(place / PAGE_SIZE))
       const plan = page?.plans[place % PAGE_SIZE]
       if (!page || !plan) throw new Error(`Dead letter ${place} of the job is not pending`)
-      const rewritten = plan.rewrite(message, `${job.id}.${page.ids[place % PAGE_SIZE]}`)
+      const redriveId = `${job.id}.${page.ids[place % PAGE_SIZE]}`
+      if (plan.pointer) return { target: plan.target, ...followPointer(message, redriveId, site.policy.reader) }
+      const rewritten = plan.rewrite(message, redriveId)
       return { target: plan.target, message: edit ? applyEdit(rewritten, edit) : rewritten }
     },
     async record(outcomes) {

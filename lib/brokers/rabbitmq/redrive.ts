@@ -76,6 +76,7 @@ function mover(selection: Selection, redrive: Redrive, pass: Pass): Visitor {
     const prepared = redrive.prepare(letter, { id, ref: letter.ref })
     if ('failure' in prepared) return prepared
     if ('drop' in prepared) return {}
+    if ('pointsAt' in prepared) return { failure: 'A queue has no offsets to point at.' }
     const { vhost, queue } = queueAddress(prepared.target)
     if (vhost === dlq.vhost && queue === dlq.name) return { failure: 'The target is the DLQ itself.' }
     return { sending: { vhost, queue, message: prepared.message } }

@@ -17,6 +17,8 @@ export interface Failure {
   failedAtMs: number | null
   /** Why sending this message back would do harm. */
   refusal: string | null
+  /** It holds nothing of its record but the place. The refusal is lifted where that record may be sent instead. */
+  pointer?: boolean
 }
 
 /** How one framework marks a dead letter. */

@@ -1,7 +1,7 @@
 import type { Convention } from './convention.ts'
 
 const NO_COPY =
-  'This dead letter only points at its record, and would arrive empty. Set errors.deadletterqueue.copy.record.enable on the share group.'
+  'It only points at its record, which can be sent only to its own topic, unedited. To get copies, set errors.deadletterqueue.copy.record.enable on the share group.'
 
 export const shareGroups: Convention = {
   name: 'Kafka share group',
@@ -15,7 +15,10 @@ export const shareGroups: Convention = {
     error: '__dlq.errors.message',
     attempts: '__dlq.errors.delivery.count',
   },
-  derive: ({ message }) => ({ refusal: message.key === null && message.body === null ? NO_COPY : null }),
+  derive: ({ message, failure }) =>
+    message.key === null && message.body === null
+      ? { refusal: NO_COPY, pointer: failure.partition !== null && /^\d{1,18}$/.test(failure.offset ?? '') }
+      : {},
   stale: ['__dlq.errors.*'],
-  note: "A share group's dead letter lacks the record's own headers, so it goes back without them.",
+  note: "A share group's copy of a record lacks its headers, and goes back without them. Where it made no copy, the record is read from its topic, if that still has it.",
 }

@@ -42,8 +42,12 @@ export function createLaterCheck({ store, signal }: Context, { policy }: Place, 
         return
       }
       const startedMs = performance.now()
-      const { letters, atEnd } = await log.read(topic, partition, next, MOST_RECORDS - records, signal)
-      readMs += performance.now() - startedMs
+      const deadline = AbortSignal.any([signal, AbortSignal.timeout(2 * READ_WITHIN_MS)])
+      const { letters, atEnd } = await log
+        .read(topic, partition, next, MOST_RECORDS - records, deadline)
+        .finally(() => {
+          readMs += performance.now() - startedMs
+        })
       records += letters.length
       for (const { position, message } of letters) {
         const offset = position?.offset ?? next

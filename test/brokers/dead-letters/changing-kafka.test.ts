@@ -83,3 +83,26 @@ test("a canary's return ends its watch, and those that follow it back do not sto
   await until(async () => (await dlq.job(id)).counts.succeeded > 5)
   expect(await dlq.ended(id)).toMatchObject({ state: 'done', counts: { succeeded: 20, cameBack: 5 } })
 })
+
+test("a share group's dead letter with no copy sends the record that it points at, and only to that topic", async () => {
+  const { topic, dlq: name } = await stage.topicWithDlq()
+  const dlq = dlqDriver(lagwise.api, name)
+  await stage.send(
+    topic,
+    times(3, (n) => ({ key: `key-${n}`, value: `{"n":${n}}`, partition: 1, headers: { tenant: 'acme' } })),
+  )
+  await stage.admin.deleteTopicRecords({ topic, partitions: [{ partition: 1, offset: '1' }] })
+  const pointer = (offset: string, timestamp?: string) => ({
+    value: null,
+    timestamp,
+    headers: { '__dlq.errors.topic': topic, '__dlq.errors.partition': '1', '__dlq.errors.offset': offset },
+  })
+  const olderThanItsRecord = pointer('2', String(Date.now() - 3_600_000))
+  await stage.send(name, [pointer('0'), pointer('1'), pointer('99'), olderThanItsRecord])
+
+  expect((await dlq.preview({ ...all, target: 'elsewhere' })).preview!.blocker).toContain('only to its own topic')
+  expect((await dlq.redrive(all)).counts).toMatchObject({ succeeded: 1, failed: 3 })
+  const records = await stage.read(topic)
+  expect(records.map(({ key }) => String(key))).toEqual(['key-1', 'key-2', 'key-1'])
+  expect(records[2]).toMatchObject({ partition: 1, value: records[0]!.value, headers: records[0]!.headers })
+})

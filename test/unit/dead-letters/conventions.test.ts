@@ -120,7 +120,7 @@ const CASES: [string, string, Message, object][] = [
       ],
       null,
     ),
-    { topic: 'orders', attempts: 5, refusal: expect.stringContaining('empty') },
+    { topic: 'orders', attempts: 5, refusal: expect.stringContaining('only points') },
   ],
   [
     'SmallRye',

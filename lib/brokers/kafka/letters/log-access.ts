@@ -26,6 +26,7 @@ export async function readLog(
   signal: AbortSignal,
 ): Promise<LogRead> {
   const topic = orThrow(await cluster.describe(ask.topic))
+  if (ask.partition >= topic.leaders.length) return { letters: [], atEnd: true }
   const reader = new PartitionReader(cluster, topic, ask.partition, signal)
   const letters: DeadLetter[] = []
   let bytes = 0

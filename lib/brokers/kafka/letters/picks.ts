@@ -1,9 +1,12 @@
+import type { Message } from '../../../dead-letters/message.ts'
+import type { Pointed } from '../../../dead-letters/pointer.ts'
+import { BrokerError } from '../../broker.ts'
 import type { Outcome, Redrive, Selected } from '../../dead-letter-access.ts'
 import type { Cluster, Topic } from '../client/cluster.ts'
-import { orThrow } from '../client/fault.ts'
+import { Fault, orThrow } from '../client/fault.ts'
 import type { LogRecord } from '../wire/read-batches.ts'
 import type { Slabs } from '../wire/slabs.ts'
-import { type Outgoing, outgoingOf } from './lanes.ts'
+import { isTopicName, type Outgoing, outgoingOf } from './lanes.ts'
 import { PartitionReader, type Stretch } from './partition-reader.ts'
 import { logTag, type Place, parseRef } from './ref.ts'
 
@@ -19,6 +22,9 @@ export interface Ready {
 
 /** Each selected letter is either to be sent, or has its outcome already. */
 export type Pick = Ready | Outcome
+
+type Sending = { target: Outgoing['target']; message: Message }
+type Pointing = { target: Outgoing['target'] } & Pointed
 
 export function sizeOf(pick: Pick): number {
   return 'outgoing' in pick ? pick.outgoing.content.length : 0
@@ -46,7 +52,10 @@ export async function* pickLetters(
       else {
         if (finder?.partition !== place.partition) finder = new Finder(cluster, dlq, place.partition, pass.signal)
         if (!finder.covers(place.offset)) await finder.moveTo(place.offset)
-        const pick = prepare(finder.find(place.offset), selected, place, pass, slabs)
+        const prepared = prepare(finder.find(place.offset), selected, place, pass)
+        const sending = 'pointsAt' in prepared ? await follow(cluster, prepared, id, pass.signal) : prepared
+        const pick =
+          'result' in sending ? sending : { place, outgoing: outgoingOf(id, sending.target, sending.message, slabs) }
         bytes += sizeOf(pick)
         chunk.push(pick)
       }
@@ -73,8 +82,7 @@ function prepare(
   selected: Selected,
   place: Place,
   pass: Redrive,
-  slabs: Slabs,
-): Pick {
+): Outcome | Sending | Pointing {
   const { id, ref } = selected
   if (found === null) return { id, result: 'missing' }
   if (typeof found === 'string') return { id, result: 'failed', reason: `Its batch cannot be read: ${found}.` }
@@ -84,9 +92,30 @@ function prepare(
   )
   if ('failure' in prepared) return { id, result: 'failed', reason: prepared.failure }
   if ('drop' in prepared) return { id, result: 'failed', reason: 'A single record cannot be taken out of a log.' }
-  const { target, message } = prepared
-  if (!('topic' in target)) return { id, result: 'failed', reason: 'The target is a queue, and this source is Kafka.' }
-  return { place, outgoing: outgoingOf(id, target, message, slabs) }
+  if (!('topic' in prepared.target))
+    return { id, result: 'failed', reason: 'The target is a queue, and this source is Kafka.' }
+  return prepared as Sending | Pointing
+}
+
+async function follow(
+  cluster: Cluster,
+  pointing: Pointing,
+  id: number,
+  signal: AbortSignal,
+): Promise<Outcome | Sending> {
+  const { topic, partition, offset } = pointing.pointsAt
+  const source = isTopicName(topic) ? await cluster.describe(topic) : null
+  const read =
+    source instanceof Fault || !source || partition >= source.leaders.length
+      ? source
+      : await new PartitionReader(cluster, source, partition, signal).read(offset)
+  // Only what may pass ends the pass. A topic that is gone or denied fails this letter alone.
+  if (read instanceof Fault && !read.denied && read.id !== 'UNKNOWN_TOPIC_OR_PARTITION')
+    throw new BrokerError(read.problem)
+  if (read instanceof Fault) return { id, result: 'failed', reason: read.text }
+  const record = read && 'records' in read ? read.records.find((each) => each.offset === offset) : undefined
+  const message = pointing.resolve(record?.message() ?? null)
+  return typeof message === 'string' ? { id, result: 'failed', reason: message } : { target: pointing.target, message }
 }
 
 /** Looks up rising offsets in one partition. */
