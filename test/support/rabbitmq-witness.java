@@ -34,7 +34,7 @@ class Witness {
     return (FrameHandler) Proxy.newProxyInstance(FrameHandler.class.getClassLoader(), new Class<?>[] {FrameHandler.class}, (proxy, method, given) -> {
       try {
         var result = method.invoke(handler, given);
-        if (result instanceof Frame read && read.getType() == AMQP.FRAME_HEADER) frame = read.getPayload();
+        if (result instanceof Frame read && read.type == AMQP.FRAME_HEADER) frame = read.getPayload();
         return result;
       } catch (java.lang.reflect.InvocationTargetException thrown) {
         throw thrown.getCause();
