@@ -1,4 +1,5 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8'
+import { isMarkedAsUntransferable } from 'node:worker_threads'
 
 // V8 sizes its heaps for the machine, not for the program. These keep Lagwise's memory the same on a large one.
 
@@ -46,4 +47,13 @@ export async function withHeapRoom<Result>(job: () => Promise<Result>): Promise<
   } finally {
     if (--runningJobs === 0) limitHeapGrowth()
   }
+}
+
+/**
+ * Frees the whole buffer under `bytes`, and leaves every view of it empty. V8 lets some 64 MB of dead buffers gather
+ * before it collects any, and the allocator then keeps that room.
+ */
+export function freeNow({ buffer }: Uint8Array): void {
+  // That marks Node's pool, which small buffers share.
+  if (!isMarkedAsUntransferable(buffer)) (buffer as ArrayBuffer).transfer(0)
 }

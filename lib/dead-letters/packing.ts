@@ -63,6 +63,7 @@ export function compressBlock(block: Buffer): Buffer {
 
 /** A stored block, whose messages are decoded only when asked for. */
 export interface Block {
+  bytes: Buffer
   /** One message undecoded, for a quick search. */
   stored(slot: number): Buffer
   message(slot: number): Message
@@ -75,7 +76,7 @@ export function openBlock(packed: Uint8Array): Block {
   for (let at = 0; at < bytes.length; at += 4 + bytes.readUInt32BE(at)) starts.push(at)
   const stored = (slot: number): Buffer => bytes.subarray((starts[slot] ?? bytes.length) + 4, starts[slot + 1])
   // From a copy, so that a page of messages does not hold on to a whole block for each.
-  return { stored, message: (slot) => readMessage(Buffer.from(stored(slot))) }
+  return { bytes, stored, message: (slot) => readMessage(Buffer.from(stored(slot))) }
 }
 
 function readMessage(stored: Buffer): Message {

@@ -56,7 +56,8 @@ function sameLength(view: DataView, earlier: number, later: number): number {
 
 function hashEndingAt(bytes: Uint8Array, end: number): number {
   let hash = 0
-  for (let at = end - RUN_BYTES; at < end; at++) hash = (Math.imul(hash, BASE) + ((bytes[at] as number) | FOLD_CASE)) | 0
+  for (let at = end - RUN_BYTES; at < end; at++)
+    hash = (Math.imul(hash, BASE) + ((bytes[at] as number) | FOLD_CASE)) | 0
   return hash
 }
 

@@ -13,6 +13,7 @@ import {
 } from '../dead-letters/chunk.ts'
 import { type Block, openBlock } from '../dead-letters/packing.ts'
 import type { Probe } from '../dead-letters/sieve.ts'
+import { freeNow } from '../heap.ts'
 import { insertRows } from './bulk.ts'
 import { type CauseChanges, changeCauses, noteChange } from './causes.ts'
 import { rowsOf, runOn } from './dead-letters-sql.ts'
@@ -106,9 +107,12 @@ export async function readPartitions(db: Db, dlqId: string): Promise<number[]> {
   return rows.map(({ partition }) => partition)
 }
 
-const READ_AT_ONCE = { chunks: 32, bytes: 4 * 2 ** 20 }
+const READ_AT_ONCE = { chunks: 32, bytes: 2 * 2 ** 20 }
 
-/** Opens each item's chunk in turn, reading only a few megabytes ahead. One that has left the copy is passed over. */
+/**
+ * Opens each item's chunk in turn, reading only a few megabytes ahead. One that has left the copy is passed over.
+ * A block lasts until the next is asked for.
+ */
 export async function* withBlocks<Item extends { chunk: Chunk }>(db: Db, items: Item[]): AsyncGenerator<[Item, Block]> {
   for (const left = [...items]; left.length > 0; ) {
     let bytes = 0
@@ -121,8 +125,12 @@ export async function* withBlocks<Item extends { chunk: Chunk }>(db: Db, items: 
       SELECT "chunkId", "payload" FROM "LetterBlock" WHERE "chunkId" IN (${Prisma.join(some.map(({ chunk }) => chunk.id))})`
     for (const item of some) {
       const row = rows.find(({ chunkId }) => chunkId === item.chunk.id)
-      if (row) yield [item, openBlock(row.payload)]
+      if (!row) continue
+      const block = openBlock(row.payload)
+      yield [item, block]
+      freeNow(block.bytes)
     }
+    for (const { payload } of rows) freeNow(payload)
   }
 }
 

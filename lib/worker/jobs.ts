@@ -82,9 +82,7 @@ async function runQueue(worker: DlqWorker): Promise<void> {
       return next
     })
     if (!job) return
-    const run = (): Promise<Ending> => runPatiently(worker, job)
-    // A scan gains too little from the room to be worth its memory.
-    const ending = await (job.kind === 'scan' ? run() : withHeapRoom(run))
+    const ending = await withHeapRoom(() => runPatiently(worker, job))
     if (ending || !worker.signal.aborted) await end(worker, job, ending)
   }
 }

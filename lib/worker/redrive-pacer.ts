@@ -29,12 +29,12 @@ export function createPacer(site: Site, { order }: Job): Pacer {
   let trickle: Bucket = { tokens: 1, atMs: Date.now() }
   let sent = 0
   const history = [{ atMs: 0, sent }]
-  let seen = { atMs: 0, flows: [] as { name: string; reading: Reading }[] }
+  let seen = { atMs: -REREAD_MS, flows: [] as { name: string; reading: Reading }[] }
 
   const sentBy = (atMs: number): number => (history.findLast((entry) => entry.atMs <= atMs) ?? history[0])?.sent ?? 0
 
   async function targets(): Promise<typeof seen.flows> {
-    if (Date.now() - seen.atMs < REREAD_MS) return seen.flows
+    if (performance.now() - seen.atMs < REREAD_MS) return seen.flows
     const snapshot = await site.snapshots.of(site.source)
     const flows = snapshot
       ? order.targets.flatMap((target) =>
@@ -44,7 +44,7 @@ export function createPacer(site: Site, { order }: Job): Pacer {
           })),
         )
       : []
-    seen = { atMs: Date.now(), flows }
+    seen = { atMs: performance.now(), flows }
     return flows
   }
 

@@ -52,7 +52,7 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
     await site.write((tx) => updateJob(tx, job.id, { order: job.order }))
   }
   let base = await baseline()
-  let lookedAtMs = Date.now()
+  let lookedAtMs = performance.now()
   // Reading a queue is costly, so each false alarm doubles what it takes to raise the next.
   let falseAlarms = 0
   // What came back before this run began is already in its baseline.
@@ -63,10 +63,10 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
 
   return {
     async suspects(inCanary) {
-      if (Date.now() - lookedAtMs < LOOK_EVERY_MS) return false
-      lookedAtMs = Date.now()
+      if (performance.now() - lookedAtMs < LOOK_EVERY_MS) return false
+      lookedAtMs = performance.now()
       const arrived = await arrivals(ACK_LAG_MS)
-      const enough = inCanary ? 1 : returnsToStop(pacer.sentBy(lookedAtMs))
+      const enough = inCanary ? 1 : returnsToStop(pacer.sentBy(Date.now()))
       return queue ? arrived >= enough * 2 ** falseAlarms : arrived !== 0
     },
     async check(afterCanary) {
@@ -86,7 +86,7 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
       }
       if (stamped === 0) falseAlarms++
       base = await baseline()
-      lookedAtMs = Date.now()
+      lookedAtMs = performance.now()
       return null
     },
   }

@@ -42,9 +42,9 @@ export async function runRedrive(site: Site, job: Job): Promise<Ending> {
       if (watchAt !== null && succeeded >= watchAt) return 'canary'
       if (await lookout?.suspects(false)) return 'suspicion'
       const { count, waitMs, slowedBy } = await pacer.grant()
-      if (slowedBy) slowedUntilMs = Date.now() + SLOWED_FOR_MS
+      if (slowedBy) slowedUntilMs = performance.now() + SLOWED_FOR_MS
       if (slowedBy) await say(`Going slowly, to keep ${slowedBy} inside its SLA.`)
-      else if (Date.now() > slowedUntilMs) await say(null)
+      else if (performance.now() > slowedUntilMs) await say(null)
       if (count > 0) return Math.min(count, (watchAt ?? Number.POSITIVE_INFINITY) - succeeded)
       await pause(Math.min(Math.ceil(waitMs), NOTICE_STOP_MS), signal)
     }
@@ -81,7 +81,7 @@ export async function runRedrive(site: Site, job: Job): Promise<Ending> {
   async function watchCanary(): Promise<string | null> {
     const seconds = await watchSeconds(job, pacer)
     await say(`The canary is out. Watching for ${Math.round(seconds)} s whether it comes back.`)
-    for (const untilMs = Date.now() + seconds * 1000; Date.now() < untilMs && !(await asked()); ) {
+    for (const untilMs = performance.now() + seconds * 1000; performance.now() < untilMs && !(await asked()); ) {
       const reason = (await lookout?.suspects(true)) && (await lookout?.check(true))
       if (reason) return reason
       await pause(NOTICE_STOP_MS, signal)

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises'
 import type { Cluster, Topic } from '../client/cluster.ts'
 import { Fault, retrying } from '../client/fault.ts'
 import { fetchBatches, listOffsets } from '../client/logs.ts'
@@ -8,6 +9,8 @@ const MIN_FETCH_BYTES = 64 * 1024
 const MAX_FETCH_BYTES = 2 * 1024 * 1024
 /** Batches differ a little in size, and one that is a byte over is cut short. */
 const SIZE_MARGIN = 1.02
+/** While fetched batches are worked through, no socket is served: neither the next fetch nor a re-drive's writes. */
+const BYTES_PER_TURN = 128 * 1024
 
 /** Everything that is deliverable from the offset asked for up to `next`. */
 export interface Stretch {
@@ -39,6 +42,7 @@ export class PartitionReader {
   #run: Run | undefined
   #ahead: Promise<Run | Stretch | Fault> | undefined
   #fetchBytes = MIN_FETCH_BYTES
+  #bytesThisTurn = 0
 
   constructor(cluster: Cluster, topic: Topic, id: number, signal: AbortSignal) {
     this.#cluster = cluster
@@ -50,6 +54,8 @@ export class PartitionReader {
   async read(from: bigint): Promise<Stretch | Fault> {
     for (let batch = this.#run?.batches.pop(); batch; batch = this.#run?.batches.pop()) {
       if (batch.next <= from) continue
+      this.#bytesThisTurn += batch.bytes.length
+      if (this.#bytesThisTurn > BYTES_PER_TURN) this.#bytesThisTurn = await breathe(0)
       const records = batch.kind === 'data' ? readRecords(batch, from) : []
       if (typeof records === 'string') return { records: [], next: batch.next, unreadable: records }
       return { records, next: batch.next }

@@ -1,4 +1,3 @@
-import { setImmediate as breathe } from 'node:timers/promises'
 import { z } from 'zod'
 import type { DeadLetter } from '../../../dead-letters/message.ts'
 import { BrokerError } from '../../broker.ts'
@@ -68,8 +67,6 @@ export async function scan(cluster: Cluster, name: string, pass: Scan): Promise<
     if (letters.length > 0 || cursor !== kept) await pass.keep(letters, cursor)
     ;[letters, bytes, kept] = [[], 0, cursor]
     if (performance.now() - allowedAtMs > ALLOWANCE_FRESH_MS) allowed = 0
-    // Lets the fetch that was sent ahead come in.
-    await breathe()
   }
 
   for (const extent of await extentsOf(cluster, topic)) {
