@@ -89,7 +89,7 @@ export async function startBrokers(): Promise<Brokers> {
       password = randomUUID()
       const change = ['--alter', '--user', USER, '--add-config', `SCRAM-SHA-256=[password=${password}]`]
       await Promise.all([
-        kafkaTool('kafka.admin.ConfigCommand', ...change),
+        kafkaTool('org.apache.kafka.tools.ConfigCommand', ...change),
         rabbitmq.ctl(['change_password', USER, password]),
       ])
     },

@@ -71,7 +71,7 @@ async function runFaults(stage: Stage, watch: Watch): Promise<void> {
     const trial = await runTrial(stage, watch, fault, tripwire, join(out, `${fault.name}.png`))
     const { memoryMb = 0, sockets, files, diskMb = 0 } = watch.usage.at(-1) ?? {}
     const usage = `${memoryMb.toFixed(0)} MB, ${sockets} sockets, ${files} files, ${diskMb.toFixed(1)} MB on disk`
-    say(`  working again after ${(trial.recoveredInMs / 1000).toFixed(0)} s; ${usage}`)
+    say(`  working again after ${(trial.recoveredInMs / 1000).toFixed(0)} s, last ${trial.slowest}; ${usage}`)
     fail(fault.name, trial.failures)
     const crash = stage.lagwise.crash()
     if (crash) throw new Error(`Lagwise ${crash}. Its log is in ${out}.`)

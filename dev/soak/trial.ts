@@ -12,6 +12,8 @@ const PATIENCE_MS = 150_000
 export interface Trial {
   /** From the mending until every view, a whole re-drive and every page that was due had been seen. */
   recoveredInMs: number
+  /** What came last. */
+  slowest: string
   failures: string[]
 }
 
@@ -87,7 +89,12 @@ export async function runTrial(
   for (const trouble of blind) trouble.toMs = mendingMs
   await mend()
   const mendedMs = performance.now()
-  await expect('No recovery', () => [...watch.notWorking(mendedMs), ...unpaged(tripped)])
+  let slowest = 'nothing'
+  await expect('No recovery', () => {
+    const missing = [...watch.notWorking(mendedMs), ...unpaged(tripped)]
+    slowest = missing[0] ?? slowest
+    return missing
+  })
   const recoveredInMs = performance.now() - mendedMs
 
   for (const trouble of tripped) trouble.toMs = performance.now()
@@ -105,5 +112,5 @@ export async function runTrial(
     if (failed) failures.push(`A job on ${source} was left for a person: ${failed.failure}`)
   }
   failures.push(...new Set(watch.screens.errors.splice(0).map((error) => `A page threw: ${error}`)))
-  return { recoveredInMs, failures }
+  return { recoveredInMs, slowest, failures }
 }

@@ -86,6 +86,8 @@ export class Link {
   }
 
   async #open(): Promise<Session | Fault> {
+    // After a refused sign-in, the library only half closes its socket.
+    if (this.#session) end(this.#session)
     const timeouts = { connectTimeout: CONNECT_TIMEOUT_MS, requestTimeout: this.#requestTimeoutMs }
     const connection = new Connection(CLIENT_ID, { ...this.#security, ...timeouts })
     const progress: Progress = { connected: false, answered: 0 }

@@ -1,0 +1,34 @@
+import { randomBytes } from 'node:crypto'
+import { alterClientQuotasV1 } from '@platformatic/kafka'
+import { expect, onTestFinished, test } from 'vitest'
+import { startKafka } from '../../../dev/brokers/kafka.ts'
+import { Cluster } from '../../../lib/brokers/kafka/client/cluster.ts'
+import { messages, openKafka, redriveJob, scanAll, startApplications } from '../../support/kafka.ts'
+
+test('under a quota, a scan and a re-drive are slower and whole', async () => {
+  const kafka = await startKafka()
+  onTestFinished(() => kafka.stop())
+  const apps = await startApplications(kafka.brokers)
+  onTestFinished(() => apps.close())
+  const [dlq, target] = [await apps.topic(), await apps.topic()]
+  for (let batch = 0; batch < 20; batch++) await apps.send(dlq, messages(50, { value: randomBytes(1000) }))
+
+  // A megabyte, against a quota that lets a third of it through at once.
+  const cluster = new Cluster(kafka.brokers, {}, 30_000)
+  onTestFinished(() => cluster.close())
+  const ops = (['consumer_byte_rate', 'producer_byte_rate'] as const).map((key) => ({
+    key,
+    value: 30_000,
+    remove: false as const,
+  }))
+  const quota = { entities: [{ entityType: 'client-id' as const, entityName: 'lagwise' }], ops }
+  expect(await cluster.toAny([alterClientQuotasV1.api], [quota], false)).toMatchObject({ entries: [{ errorCode: 0 }] })
+
+  const broker = openKafka(null, { brokers: kafka.brokers })
+  const { letters, partial } = await scanAll(broker, dlq)
+  expect([letters.length, partial]).toEqual([1000, null])
+  const job = redriveJob(broker, dlq, letters, target)
+  await job.run()
+  expect(new Set(job.results())).toEqual(new Set(['sent']))
+  expect((await scanAll(broker, target)).letters).toHaveLength(1000)
+})
