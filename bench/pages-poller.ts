@@ -12,7 +12,7 @@ import { createMemory, read } from '../lib/lag/engine.ts'
 import { createLog } from '../lib/log.ts'
 import { insertRows } from '../lib/store/bulk.ts'
 import { writeChunks } from '../lib/store/history.ts'
-import { acquireLease } from '../lib/store/leases.ts'
+import { acquireLease, extendLease } from '../lib/store/leases.ts'
 import { pollLeaseName } from '../lib/store/snapshots.ts'
 import { SourcePoller } from '../lib/worker/poll-source.ts'
 import { tempStore } from '../test/support/lagwise.ts'
@@ -21,6 +21,8 @@ import { CAST, createCast } from './pages-cast.ts'
 import type { PollerData, Sight } from './pages-server.ts'
 
 const WARM_UP_POLLS = 30
+/** Outlasts a slow poll, and is not so far ahead that another worker would take it for a clock set back. */
+const LEASE_MS = 44_000
 const FLOWS_PER_WRITE = 100
 const DOWN = new BrokerError({
   code: 'refused',
@@ -94,7 +96,7 @@ if (days > 0) {
 }
 
 const lease = await store.write((tx) =>
-  acquireLease(tx, { name: pollLeaseName(source), holder: 'bench', nowMs: 0, expiresAtMs: Number.MAX_SAFE_INTEGER }),
+  acquireLease(tx, { name: pollLeaseName(source), holder: 'bench', nowMs: 0, expiresAtMs: Date.now() + LEASE_MS }),
 )
 if (!lease) throw new Error(`Another worker is polling ${source}`)
 
@@ -109,9 +111,11 @@ const poller = await SourcePoller.resume(worker, source, {
 })
 for (let atMs = firstMs; ; atMs += POLL_MS) {
   await sleep(Math.max(0, atMs - Date.now()))
+  await store.write((tx) => extendLease(tx, lease, Date.now() + LEASE_MS))
   next = observe(atMs)
-  if (sight === 'unpolled') continue
+  const overtaken = Date.now() > atMs + POLL_MS
+  if (overtaken && atMs > firstMs + WARM_UP_POLLS * POLL_MS) continue
   const startedMs = performance.now()
   await poller.poll(() => atMs)
-  if (Date.now() < atMs + POLL_MS) parentPort?.postMessage(performance.now() - startedMs)
+  if (!overtaken) parentPort?.postMessage(performance.now() - startedMs)
 }

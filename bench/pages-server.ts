@@ -16,7 +16,7 @@ export interface PollerData {
   days: number
 }
 
-export type Sight = 'up' | 'down' | 'unpolled'
+export type Sight = 'up' | 'down'
 
 export interface FleetOptions {
   /** An even number, 6 or more. */
