@@ -15,8 +15,10 @@ function levelOf(value: number | undefined, scale: number): number {
   return value === undefined ? 0 : 1 + Math.round(Math.log2(1 + value * scale) * LEVELS)
 }
 
+const LEVEL_VALUES = Array.from({ length: 64 * LEVELS }, (_, level) => Math.round(2 ** ((level - 1) / LEVELS) - 1))
+
 function valueAt(level: number, scale: number): number {
-  return Math.round(2 ** ((level - 1) / LEVELS) - 1) / scale
+  return (LEVEL_VALUES[level] ?? Number.POSITIVE_INFINITY) / scale
 }
 
 /** One UTC day of points, as each figure's extremes per five minutes: the highs as steps, then each low's distance. */

@@ -66,15 +66,24 @@ export function summarise(points: Iterable<Point>, stepMs: number): Point[] {
   const steps = new Map<number, Point>()
   for (const point of points) {
     const atMs = Math.floor(point.atMs / stepMs) * stepMs
-    const step = steps.get(atMs) ?? emptyPoint(atMs)
-    steps.set(atMs, step)
-    if (point.spanMs) step.spanMs = Math.max(step.spanMs ?? 0, point.spanMs)
-    for (const [name] of CHARTED) {
-      const [held, next] = [step[name], point[name]]
-      step[name] = held && next ? [Math.min(held[0], next[0]), Math.max(held[1], next[1])] : (held ?? next)
+    let step = steps.get(atMs)
+    if (!step) {
+      step = emptyPoint(atMs)
+      steps.set(atMs, step)
     }
+    if (point.spanMs) step.spanMs = Math.max(step.spanMs ?? 0, point.spanMs)
+    // By name: 90 days are 26,000 points, and a loop over the names takes several times as long.
+    step.waitingSeconds = widen(step.waitingSeconds, point.waitingSeconds)
+    step.backlog = widen(step.backlog, point.backlog)
+    step.arrivalsPerSecond = widen(step.arrivalsPerSecond, point.arrivalsPerSecond)
+    step.drainPerSecond = widen(step.drainPerSecond, point.drainPerSecond)
   }
   return [...steps.values()].sort((a, b) => a.atMs - b.atMs)
+}
+
+function widen(held: Range | null, next: Range | null): Range | null {
+  if (!held || !next) return held ?? next
+  return held[0] <= next[0] && held[1] >= next[1] ? held : [Math.min(held[0], next[0]), Math.max(held[1], next[1])]
 }
 
 /** A poll may be slow, so only a silence of more than this many intervals is a gap. */

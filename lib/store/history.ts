@@ -1,7 +1,7 @@
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib'
 import { BUCKET_MS, DAY_MS, decodeDay, encodeDay, overlay } from '../history/days.ts'
 import type { Trouble } from '../history/keeping.ts'
-import { decodePoints, type Point } from '../history/points.ts'
+import { decodePoints, type Point, summarise } from '../history/points.ts'
 import type { Chunk } from '../history/recorder.ts'
 import { decodeSamples } from '../history/samples.ts'
 import type { Sample } from '../lag/sample.ts'
@@ -15,6 +15,9 @@ import type { Db } from './store.ts'
 /** How long every poll is kept, and how long five-minute extremes are. */
 export const DETAIL_MS = DAY_MS
 export const HISTORY_DAYS = 90
+
+/** This many days of five-minute points are cheap to hold. */
+const WHOLE_DAYS = 7
 
 // Counters hardly repeat, so looking for repeats is not worth its time.
 const HUFFMAN = { strategy: constants.Z_HUFFMAN_ONLY, windowBits: 9, memLevel: 6, chunkSize: 2048 }
@@ -95,8 +98,11 @@ export function readPoints(
   return pointsIn(db, stretchOf(snapshot, flow, fromMs, toMs))
 }
 
-/** Oldest first: a point per poll, and a point per five minutes where that is all that is left. */
-export async function pointsIn(db: Db, stretch: Stretch): Promise<Point[]> {
+/**
+ * Oldest first: a point per poll, and a point per five minutes where that is all that is left. Given the step that
+ * they will be summarised to, the days of a long history come summarised already, which spares holding them whole.
+ */
+export async function pointsIn(db: Db, stretch: Stretch, stepMs = 0): Promise<Point[]> {
   // Whole buckets, so that a peak just outside the stretch is not taken for one that was in a lost poll.
   const around = { ...stretch, toMs: stretch.toMs + BUCKET_MS }
   // Chunks first: one that is folded meanwhile is then read twice, and not missed.
@@ -105,8 +111,15 @@ export async function pointsIn(db: Db, stretch: Stretch): Promise<Point[]> {
     where: { flowId: stretch.flowId, day: { gte: dayOf(stretch.fromMs), lte: dayOf(stretch.toMs) } },
     orderBy: { day: 'asc' },
   })
-  const buckets = days.flatMap(({ day, buckets }) => decodeDay(day, buckets))
-  return within(stretch, overlay(within(stretch, buckets), chunks.flatMap(decodePoints)))
+  const polls = chunks.flatMap(decodePoints)
+  const polled = new Set(polls.map(({ atMs }) => dayOf(atMs)))
+  const buckets = days.flatMap(({ day, buckets }) => {
+    const own = within(stretch, decodeDay(day, buckets))
+    if (stepMs <= BUCKET_MS || days.length <= WHOLE_DAYS || polled.has(day)) return own
+    // Each stays at its first bucket, inside its own day and the stretch.
+    return summarise(own, stepMs).map((step) => ({ ...step, atMs: Math.max(step.atMs, own[0]?.atMs ?? 0) }))
+  })
+  return within(stretch, overlay(buckets, polls))
 }
 
 function within<Item extends { atMs: number }>({ fromMs, toMs }: Stretch, items: Item[]): Item[] {

@@ -33,8 +33,8 @@ export const getFlowHistory = defineService({
 export async function presentHistory(db: Db, stretch: Stretch, wanted: number): Promise<HistoryView> {
   const { fromMs, toMs } = stretch
   const { pollIntervalMs } = await readSettings(db)
-  const stored = await pointsIn(db, stretch)
   const stepMs = Math.max(pollIntervalMs, Math.ceil((toMs - fromMs) / wanted / 1000) * 1000)
+  const stored = await pointsIn(db, stretch, stepMs)
   const points = markGaps(stored.length > wanted ? summarise(stored, stepMs) : stored, stepMs)
   return {
     from: timeOf(fromMs),
