@@ -48,11 +48,33 @@ export function DialogActions({ children }: { children: ReactNode }): ReactNode 
   return <div className="flex flex-wrap justify-end gap-2 pt-1">{children}</div>
 }
 
+interface FormFooterProps {
+  action: { isPending: boolean; error: Error | null }
+  onCancel(): void
+  /** The verb on the submit button. */
+  children: ReactNode
+}
+
+/** The foot of a dialog's form: what went wrong, Cancel, and submit. */
+export function FormFooter({ action, onCancel, children }: FormFooterProps): ReactNode {
+  return (
+    <>
+      <ErrorBox error={action.error} />
+      <DialogActions>
+        <Button onClick={onCancel}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={action.isPending}>
+          {children}
+        </Button>
+      </DialogActions>
+    </>
+  )
+}
+
 export interface ConfirmProps extends Pick<DialogProps, 'open' | 'onClose' | 'title' | 'description'> {
   /** The verb on the button, such as "Remove source". */
   confirm: string
   danger?: boolean
-  action: { isPending: boolean; error: Error | null }
+  action: FormFooterProps['action']
   onConfirm(): void
 }
 

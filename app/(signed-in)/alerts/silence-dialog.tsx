@@ -2,8 +2,7 @@
 
 import { useQueryState } from 'nuqs'
 import { type ReactNode, useState } from 'react'
-import { Button } from '@/app/components/button.tsx'
-import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { Dialog, FormFooter } from '@/app/components/dialog.tsx'
 import { Field, Form, Input, Select } from '@/app/components/form.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
@@ -142,13 +141,9 @@ export function SilenceDialog({ alert, onClose }: { alert?: AlertView; onClose()
         <Field name="reason" label="Reason">
           <Input placeholder="For whoever is on call next" maxLength={500} />
         </Field>
-        <ErrorBox error={create.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            Start the silence
-          </Button>
-        </DialogActions>
+        <FormFooter action={create} onCancel={onClose}>
+          Start the silence
+        </FormFooter>
       </Form>
     </Dialog>
   )

@@ -5,10 +5,9 @@ import { parseAsBoolean, useQueryState } from 'nuqs'
 import { type ReactNode, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { Card, Fact, Facts } from '@/app/components/card.tsx'
-import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { Dialog, FormFooter } from '@/app/components/dialog.tsx'
 import { Checkbox, Field, Form, Input, textOf } from '@/app/components/form.tsx'
 import { FromFile } from '@/app/components/from-file.tsx'
-import { ErrorBox } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
@@ -119,13 +118,9 @@ function AlertingForm({ stored, channels, onClose }: AlertingFormProps): ReactNo
           </Field>
         </div>
       )}
-      <ErrorBox error={save.error} />
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Save defaults
-        </Button>
-      </DialogActions>
+      <FormFooter action={save} onCancel={onClose}>
+        Save defaults
+      </FormFooter>
     </Form>
   )
 }

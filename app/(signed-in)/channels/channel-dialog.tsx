@@ -1,10 +1,8 @@
 'use client'
 
 import { type ReactNode, useState } from 'react'
-import { Button } from '@/app/components/button.tsx'
-import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { Dialog, FormFooter } from '@/app/components/dialog.tsx'
 import { Checkbox, Field, Form, Input, Select, Textarea, textOf } from '@/app/components/form.tsx'
-import { ErrorBox } from '@/app/components/notice.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
 import { useAction } from '@/app/data/action.ts'
 import type { ChannelKind } from '@/lib/config/channel.ts'
@@ -51,13 +49,9 @@ export function ChannelDialog({ stored, onClose }: { stored?: ChannelView; onClo
             <SettingField key={kind + setting.key} kind={kind} setting={setting} stored={stored} />
           ))}
         </div>
-        <ErrorBox error={save.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save channel
-          </Button>
-        </DialogActions>
+        <FormFooter action={save} onCancel={onClose}>
+          Save channel
+        </FormFooter>
       </Form>
     </Dialog>
   )

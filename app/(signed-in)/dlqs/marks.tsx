@@ -4,7 +4,7 @@ import { ListPlus, Plus, Undo2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { Badge } from '@/app/components/badge.tsx'
 import { Button } from '@/app/components/button.tsx'
-import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { Dialog, FormFooter } from '@/app/components/dialog.tsx'
 import { Empty } from '@/app/components/empty.tsx'
 import { Field, Form, Input, Select, textOf } from '@/app/components/form.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
@@ -93,13 +93,9 @@ export function AddDlq(): ReactNode {
           <Field name="name" label={source.kind === 'kafka' ? 'Topic' : 'Queue'}>
             <Input />
           </Field>
-          <ErrorBox error={add.error} />
-          <DialogActions>
-            <Button onClick={() => setOpen(false)}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={add.isPending}>
-              Add
-            </Button>
-          </DialogActions>
+          <FormFooter action={add} onCancel={() => setOpen(false)}>
+            Add
+          </FormFooter>
         </Form>
       </Dialog>
     </>

@@ -1,10 +1,8 @@
 'use client'
 
 import type { ReactNode } from 'react'
-import { Button } from '@/app/components/button.tsx'
-import { ConfirmDialog, Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { ConfirmDialog, Dialog, FormFooter } from '@/app/components/dialog.tsx'
 import { Field, Form, Input } from '@/app/components/form.tsx'
-import { ErrorBox } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
 import type { LinkView, UserView } from '@/lib/services/users/view.ts'
 import { GrantFields, readGrants } from './grants.tsx'
@@ -38,13 +36,9 @@ export function InviteDialog({ onClose }: Pick<Props, 'onClose'>): ReactNode {
           <Input type="email" />
         </Field>
         <GrantFields initial={[{ role: 'viewer' }]} />
-        <ErrorBox error={invite.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={invite.isPending}>
-            Get their link
-          </Button>
-        </DialogActions>
+        <FormFooter action={invite} onCancel={onClose}>
+          Get their link
+        </FormFooter>
       </Form>
     </Dialog>
   )
@@ -62,13 +56,9 @@ export function GrantsDialog({ user, onClose }: Props): ReactNode {
     >
       <Form error={save.error} onSubmit={(data) => save.mutate({ id: user.id, grants: readGrants(data) })}>
         <GrantFields initial={user.grants} />
-        <ErrorBox error={save.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <FormFooter action={save} onCancel={onClose}>
+          Save
+        </FormFooter>
       </Form>
     </Dialog>
   )

@@ -1,10 +1,8 @@
 'use client'
 
 import type { ReactNode } from 'react'
-import { Button } from '@/app/components/button.tsx'
-import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { Dialog, FormFooter } from '@/app/components/dialog.tsx'
 import { Field, Form, Input, Select } from '@/app/components/form.tsx'
-import { ErrorBox } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { useSummary } from '@/app/data/summary.ts'
 import { commonGrants } from '@/lib/access/grants.ts'
@@ -47,13 +45,9 @@ export function TokenDialog({ onClose }: { onClose(): void }): ReactNode {
             </Field>
           </div>
           <GrantFields initial={commonGrants([VIEW_ALL], grants)} />
-          <ErrorBox error={make.error} />
-          <DialogActions>
-            <Button onClick={onClose}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={make.isPending}>
-              Make the token
-            </Button>
-          </DialogActions>
+          <FormFooter action={make} onCancel={onClose}>
+            Make the token
+          </FormFooter>
         </Form>
       )}
     </Dialog>

@@ -4,9 +4,8 @@ import { CalendarClock, Link, ZoomOut } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { CopyButton } from '@/app/components/copy-button.tsx'
-import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { Dialog, FormFooter } from '@/app/components/dialog.tsx'
 import { Field, Form, Input } from '@/app/components/form.tsx'
-import { ErrorBox } from '@/app/components/notice.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
 import { Tooltip } from '@/app/components/tooltip.tsx'
 import { useAction } from '@/app/data/action.ts'
@@ -72,6 +71,7 @@ export function RangePicker({ flowId, range, fromMs, toMs, onRange }: RangePicke
         <TypedRange
           flowId={flowId}
           range={range}
+          onCancel={() => setTyping(false)}
           onRange={(typed) => {
             setTyping(false)
             onRange(typed)
@@ -82,7 +82,12 @@ export function RangePicker({ flowId, range, fromMs, toMs, onRange }: RangePicke
   )
 }
 
-function TypedRange({ flowId, range, onRange }: Pick<RangePickerProps, 'flowId' | 'range' | 'onRange'>): ReactNode {
+function TypedRange({
+  flowId,
+  range,
+  onRange,
+  onCancel,
+}: Pick<RangePickerProps, 'flowId' | 'range' | 'onRange'> & { onCancel(): void }): ReactNode {
   const check = useAction('GET /flows/{id}/history')
   const readable = (moment: string): string =>
     /^\d{13}$/.test(moment) ? new Date(Number(moment)).toISOString() : moment
@@ -100,12 +105,9 @@ function TypedRange({ flowId, range, onRange }: Pick<RangePickerProps, 'flowId' 
       <Field name="to" label="To">
         <Input defaultValue={readable(range.to)} />
       </Field>
-      <ErrorBox error={check.error} />
-      <DialogActions>
-        <Button type="submit" variant="primary" busy={check.isPending}>
-          Show
-        </Button>
-      </DialogActions>
+      <FormFooter action={check} onCancel={onCancel}>
+        Show
+      </FormFooter>
     </Form>
   )
 }
