@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { type Figure, type Known, METHODS } from '@/lib/lag/figure.ts'
 import type { FigureName } from '@/lib/lag/reading.ts'
 import { formatCount, formatRate, formatSeconds } from '@/lib/lag/words.ts'
-import { Explained } from './tooltip.tsx'
+import { Explained, type ExplainedProps } from './tooltip.tsx'
 
 const FIGURES: Record<FigureName, { label: string; meaning: string; format(value: number): string }> = {
   waitingSeconds: {
@@ -81,23 +81,24 @@ export interface FigureValueProps {
   figure: Figure
   /** The value to show for a known figure, where a countdown has run on since the sample. */
   value?: number
+  skipped?: ExplainedProps['skipped']
   className?: string
 }
 
 /** Known, at least, never and unknown each read differently, and each gives its method or reason when asked. */
-export function FigureValue({ name, figure, value, className }: FigureValueProps): ReactNode {
+export function FigureValue({ name, figure, value, skipped, className }: FigureValueProps): ReactNode {
   const { format } = FIGURES[name]
   const look = clsx('whitespace-nowrap tabular-nums', className)
   if (figure.state !== 'known') {
     return (
-      <Explained tip={figure.reason} className={look}>
+      <Explained tip={figure.reason} skipped={skipped} className={look}>
         {figure.state === 'never' ? <span className="font-normal">never</span> : <Unknown />}
       </Explained>
     )
   }
   const breached = name === 'breachInSeconds' && figure.value === 0
   return (
-    <Explained tip={`${METHODS[figure.method]}. ${boundsOf(figure, format) ?? ''}`} className={look}>
+    <Explained tip={`${METHODS[figure.method]}. ${boundsOf(figure, format) ?? ''}`} skipped={skipped} className={look}>
       {breached ? (
         'breached'
       ) : (

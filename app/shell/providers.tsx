@@ -5,6 +5,7 @@ import { ThemeProvider } from 'next-themes'
 import { NuqsAdapter } from 'nuqs/adapters/next/app'
 import { Tooltip } from 'radix-ui'
 import { type ReactNode, useState } from 'react'
+import { HOVER_MS } from '@/app/components/tooltip.tsx'
 
 function createQueryClient(): QueryClient {
   // The next poll is the retry. `always` keeps polling a Lagwise on loopback while the laptop is offline.
@@ -22,7 +23,7 @@ export function Providers({ nonce, children }: { nonce?: string; children: React
     <ThemeProvider attribute="class" nonce={nonce} disableTransitionOnChange>
       <NuqsAdapter>
         <QueryClientProvider client={client}>
-          <Tooltip.Provider delayDuration={250}>{children}</Tooltip.Provider>
+          <Tooltip.Provider delayDuration={HOVER_MS}>{children}</Tooltip.Provider>
         </QueryClientProvider>
       </NuqsAdapter>
     </ThemeProvider>
