@@ -3,7 +3,7 @@ import { createLoader, type SearchParams } from 'nuqs/server'
 import type { ReactNode } from 'react'
 import { load } from '@/app/data/load.ts'
 import { Overview } from './overview/overview.tsx'
-import { flowsInput, foldsByDefault, incidentsInput, overviewQuery } from './overview/query.ts'
+import { dlqsInput, flowsInput, foldsByDefault, incidentsInput, overviewQuery } from './overview/query.ts'
 
 const loadQuery = createLoader(overviewQuery)
 
@@ -17,10 +17,11 @@ export default async function OverviewPage({
   const query = await loadQuery(searchParams)
   const fold = foldsByDefault(summary.flows)
   const input = flowsInput(query, fold)
-  const [incidents, flows, tallies] = await Promise.all([
+  const [incidents, dlqs, flows, tallies] = await Promise.all([
     load('GET /flows', incidentsInput),
+    load('GET /dlqs', dlqsInput),
     load('GET /flows', input),
     query.by ? load('GET /flow-tallies', { ...input, by: query.by }) : undefined,
   ])
-  return <Overview incidents={incidents} flows={flows} tallies={tallies} foldByDefault={fold} />
+  return <Overview incidents={incidents} dlqs={dlqs} flows={flows} tallies={tallies} foldByDefault={fold} />
 }

@@ -38,7 +38,11 @@ export function PageHeader({ title, badge, description, back, actions }: PageHea
         </div>
         {description && <div className="wrap-anywhere mt-0.5 text-muted">{description}</div>}
       </div>
-      {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+      {actions && (
+        <div data-actions className="flex flex-wrap items-center gap-2">
+          {actions}
+        </div>
+      )}
     </div>
   )
 }

@@ -1,5 +1,6 @@
 import {
   Activity,
+  BellOff,
   BellRing,
   Gauge,
   Inbox,
@@ -43,5 +44,15 @@ export const ACCESS_PAGES: PageLink[] = [
   { href: '/audit', label: 'Audit log', icon: ScrollText, key: 'l', forAdmins: true },
   { href: '/account', label: 'Your account', icon: UserRound, key: 'y' },
 ]
+
+/** What the palette offers wherever one is, and to whom. */
+export const ACTIONS = [
+  { href: '/rules?new=1', label: 'New SLA rule', icon: ListChecks, role: 'operator' },
+  { href: '/rules?view=suggestions', label: 'Suggest SLA rules', icon: ListChecks, role: 'viewer' },
+  { href: '/alerts?view=silences', label: 'Silences: see, start or end one', icon: BellOff, role: 'viewer' },
+  { href: '/dlqs?view=find', label: 'Find a dead letter by its id', icon: Inbox, role: 'operator' },
+  { href: '/channels?new=1', label: 'New channel', icon: Send, role: 'admin' },
+  { href: '/sources/new', label: 'Connect a source', icon: Plug, role: 'admin' },
+] as const
 
 export const PAGES = [...WATCH_PAGES, ...SETUP_PAGES, ...ACCESS_PAGES]

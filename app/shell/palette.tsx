@@ -1,14 +1,18 @@
 'use client'
 
+import { clsx } from 'clsx'
 import { Command } from 'cmdk'
-import { Globe, Inbox, ListChecks, type LucideIcon, Plug, SunMoon } from 'lucide-react'
+import { Globe, Inbox, type LucideIcon, MousePointerClick, SunMoon } from 'lucide-react'
 import { useRouter } from 'next/navigation'
 import { type ReactNode, useState } from 'react'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { FLOW_STATUS } from '@/app/components/status.tsx'
+import { TONE_TEXT, type Tone } from '@/app/components/tone.ts'
 import { useRoute } from '@/app/data/live.ts'
+import { pageInput } from '@/app/data/paging.ts'
+import { useMay } from '@/app/data/summary.ts'
 import { useZone } from '@/app/data/zone.tsx'
-import { PAGES } from './pages.ts'
+import { ACTIONS, PAGES } from './pages.ts'
 import { useThemeSwitch } from './preferences.tsx'
 
 interface Entry {
@@ -16,7 +20,20 @@ interface Entry {
   label: string
   note?: string
   icon: LucideIcon
+  tone?: Tone
   run(): void
+}
+
+/** The buttons in the page's header. Each opens a form or a preview, so none changes anything by itself. */
+function actionsOnPage(): Entry[] {
+  const controls = document.querySelectorAll<HTMLElement>('[data-actions] > :is(a, button:enabled)')
+  return [...controls].map((control, index) => ({
+    id: `control-${index}`,
+    label: control.ariaLabel ?? control.textContent,
+    icon: MousePointerClick,
+    // Once the palette has closed and given the focus back.
+    run: () => setTimeout(() => control.click()),
+  }))
 }
 
 export function Palette({ onDone }: { onDone(): void }): ReactNode {
@@ -25,24 +42,29 @@ export function Palette({ onDone }: { onDone(): void }): ReactNode {
   const switchTheme = useThemeSwitch()
   const [text, setText] = useState('')
   const [chosen, setChosen] = useState('')
+  const [onPage] = useState(actionsOnPage)
+  const [operator, admin] = [useMay('operator'), useMay('admin')]
   const q = text.trim()
-  const flows = useRoute('GET /flows', { q, limit: q ? 8 : 4 }, { everyMs: false })
+  const flows = useRoute('GET /flows', { q, ...pageInput(1, q ? 8 : 4) }, { everyMs: false })
   const dlqs = useRoute('GET /dlqs', { q, limit: 4 }, { everyMs: false, enabled: q !== '' })
 
   const link = (href: string): Pick<Entry, 'id' | 'run'> => ({ id: href, run: () => router.push(href) })
-  const matches = ({ label }: Entry): boolean => label.toLowerCase().includes(q.toLowerCase())
+  const words = q.toLowerCase().split(/\s+/)
+  const matches = ({ label }: Entry): boolean => words.every((word) => label.toLowerCase().includes(word))
   // Until the server has answered, Enter must not open what matched the text before.
   const current =
     ({ outdated }: { outdated: boolean }): ((entry: Entry) => boolean) =>
     (entry: Entry): boolean =>
       !outdated || matches(entry)
   const groups: Record<string, Entry[]> = {
+    'On this page': onPage.filter(matches),
     Flows: (flows.data?.items ?? [])
       .map(({ id, name, source, status }) => ({
         ...link(`/flows/${id}`),
         label: name,
         note: `${FLOW_STATUS[status].word} · ${source}`,
         icon: FLOW_STATUS[status].icon,
+        tone: FLOW_STATUS[status].tone,
       }))
       .filter(current(flows)),
     DLQs: (q ? (dlqs.data?.items ?? []) : [])
@@ -53,11 +75,15 @@ export function Palette({ onDone }: { onDone(): void }): ReactNode {
         icon: Inbox,
       }))
       .filter(current(dlqs)),
-    Pages: PAGES.map(({ href, label, icon }) => ({ ...link(href), label, icon })).filter(matches),
+    Pages: PAGES.filter(({ forAdmins }) => admin || !forAdmins)
+      .map(({ href, label, icon }) => ({ ...link(href), label, icon }))
+      .filter(matches),
     Actions: [
-      { ...link('/rules?new=1'), label: 'New SLA rule', icon: ListChecks },
-      { ...link('/dlqs?view=find'), label: 'Find a dead letter by its id', icon: Inbox },
-      { ...link('/sources/new'), label: 'Connect a source', icon: Plug },
+      ...ACTIONS.filter(({ role }) => ({ viewer: true, operator, admin })[role]).map(({ href, label, icon }) => ({
+        ...link(href),
+        label,
+        icon,
+      })),
       { id: 'theme', label: 'Switch theme: light or dark', icon: SunMoon, run: switchTheme },
       { id: 'zone', label: `Show ${zone.utc ? 'local time' : 'UTC'}`, icon: Globe, run: () => zone.setUtc(!zone.utc) },
     ].filter(matches),
@@ -89,7 +115,7 @@ export function Palette({ onDone }: { onDone(): void }): ReactNode {
                 key={heading}
                 heading={<span className="block px-2 pt-2 pb-1 font-medium text-faint text-xs">{heading}</span>}
               >
-                {entries.map(({ id, label, note, icon: Icon, run }) => (
+                {entries.map(({ id, label, note, icon: Icon, tone, run }) => (
                   <Command.Item
                     key={id}
                     value={id}
@@ -99,7 +125,7 @@ export function Palette({ onDone }: { onDone(): void }): ReactNode {
                     }}
                     className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2 aria-selected:bg-sunken"
                   >
-                    <Icon className="size-4 shrink-0 text-muted" />
+                    <Icon className={clsx('size-4 shrink-0', tone ? TONE_TEXT[tone] : 'text-muted')} />
                     <span className="grow truncate">{label}</span>
                     <span className="max-w-[40%] shrink-0 truncate text-faint text-xs">{note}</span>
                   </Command.Item>

@@ -14,7 +14,8 @@ export function useShortcuts(open: (overlay: Overlay) => void): void {
     function onKey(event: KeyboardEvent): void {
       const { key, target } = event
       const modified = event.ctrlKey || event.metaKey
-      const typing = target instanceof Element && target.closest('input, textarea, select, [role=dialog]')
+      const typing =
+        target instanceof Element && target.closest('input:not([type=checkbox]), textarea, select, [role=dialog]')
       const page = previous === 'g' ? PAGES.find((page) => page.key === key) : undefined
       previous = typing ? '' : key
       if (modified && key === 'k') open('palette')

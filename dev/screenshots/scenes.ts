@@ -70,6 +70,10 @@ export async function shopShots(api: Api): Promise<Shot[]> {
   const id = await dlq('invoices')
   const scan = await api('POST /dlqs/{id}/scans', { id })
   const letter = await until(async () => (await api('GET /dlqs/{id}/messages', { id })).items[0])
+  async function preview(page: Page): Promise<void> {
+    await click('Re-drive all')(page)
+    await page.getByRole('button', { name: 'Start re-drive' }).waitFor()
+  }
   return [
     { name: 'flow-under-capacity', path: `${await flow('checkout')}?from=now-5m` },
     { name: 'flow-poison-pill', path: await flow('label-printer'), stage: click(/^See the records/) },
@@ -78,7 +82,7 @@ export async function shopShots(api: Api): Promise<Shot[]> {
     ...EVERY_LIST,
     { name: 'dlq', path: `/dlqs/${id}` },
     { name: 'dlq-message', path: `/dlqs/${id}?message=${letter.id}` },
-    { name: 'dlq-preview', path: `/dlqs/${id}`, stage: click('Re-drive all') },
+    { name: 'dlq-preview', path: `/dlqs/${id}`, stage: preview },
     { name: 'dlq-uninspected', path: `/dlqs/${await dlq('emails')}` },
     { name: 'job', path: `/jobs/${scan.id}` },
     { name: 'rule-editor', path: '/rules?new=1&group=checkout' },

@@ -38,6 +38,8 @@ export const STATUSES = ['late', 'failing', 'at-risk', 'warning', 'unknown', 'dr
 
 export type Status = (typeof STATUSES)[number]
 
+export const INCIDENT_STATUSES: Status[] = ['late', 'failing', 'at-risk']
+
 /** Which way waiting is heading. */
 export const TRENDS = ['rising', 'steady', 'falling', 'unknown'] as const
 

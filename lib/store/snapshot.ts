@@ -29,6 +29,8 @@ export interface FlowEntry {
   rule: string | null
   /** Absent in a snapshot that an earlier release stored. */
   headroom?: Headroom
+  /** When it became late, failing or at risk. A spell of being unknown does not end that. */
+  troubledSinceMs?: number
   retired?: true
   /** Set while the flow is missing from polls and a warning may be the reason. */
   hiddenBy?: ProblemCode

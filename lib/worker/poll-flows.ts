@@ -7,7 +7,7 @@ import { forget, type Memory, read, unknownReading } from '../lag/engine.ts'
 import { valueOrNull } from '../lag/figure.ts'
 import { headroomOf } from '../lag/headroom.ts'
 import { flowName } from '../lag/name.ts'
-import type { FlowPolicy, Reading } from '../lag/reading.ts'
+import { type FlowPolicy, INCIDENT_STATUSES, type Reading } from '../lag/reading.ts'
 import type { FlowAddress } from '../lag/sample.ts'
 import type { FlowChunk } from '../store/history.ts'
 import { type FlowEntry, worstFirst } from '../store/snapshot.ts'
@@ -26,6 +26,7 @@ interface Tracked {
   hiddenBy: Problem['code'] | undefined
   /** Unknown to the last worker. Its connection remembered the flow, and a new one may not be able to find it. */
   inheritedUnknown: boolean
+  troubledSinceMs: number | undefined
   lastPoll: number
 }
 
@@ -65,6 +66,7 @@ export class FlowTracker {
     for (const flow of last?.head.flows ?? []) {
       const { recent, sparkline } = (last as Snapshot).detail(flow)
       const tracked = this.#track(flow.address, sparkline)
+      tracked.troubledSinceMs = flow.troubledSinceMs
       if (admits(flow.address)) {
         tracked.hiddenBy = flow.hiddenBy
         tracked.inheritedUnknown = flow.status === 'unknown'
@@ -136,6 +138,8 @@ export class FlowTracker {
     const { rule } = this.#cover(tracked, poll)
     // A retired flow whose consumers are back at work is in use again.
     const retired = (poll.retired.has(id) && tracked.drainPerSecond === 0) || undefined
+    if (INCIDENT_STATUSES.includes(reading.status)) tracked.troubledSinceMs ??= reading.atMs
+    else if (reading.status !== 'unknown') tracked.troubledSinceMs = undefined
     return {
       entry: {
         id,
@@ -144,6 +148,7 @@ export class FlowTracker {
         rank: rankOf(reading),
         rule: rule?.name ?? null,
         headroom: headroomOf(reading),
+        troubledSinceMs: tracked.troubledSinceMs,
         retired,
         hiddenBy,
       },
@@ -175,6 +180,7 @@ export class FlowTracker {
       deadLettered: 0,
       hiddenBy: undefined,
       inheritedUnknown: false,
+      troubledSinceMs: undefined,
       lastPoll: 0,
     }
     const [outer, inner] = namesOf(address)

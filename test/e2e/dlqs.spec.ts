@@ -1,8 +1,10 @@
+import { writeFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import type { Page } from '@playwright/test'
+import { connect } from 'amqplib'
 import { holding } from '../support/access.ts'
-import { uniqueName } from '../support/brokers.ts'
-import { until } from '../support/lagwise.ts'
+import { createVhost, uniqueName } from '../support/brokers.ts'
+import { configText, until } from '../support/lagwise.ts'
 import { flawedOrders, kafkaSource, rabbitmqSource, startBilling, startMailer } from './applications.ts'
 import { button, fill, goTo, letGo, rowsOf } from './controls.ts'
 import { expect, expectAccessible, hydrated, type Lagwise, test, visit } from './fixtures.ts'
@@ -157,6 +159,68 @@ test('a Kafka DLQ is triaged by cause, search and keyboard, and re-driven under 
     await letters.filter({ hasText: 'Re-driven' }).getByRole('link').click()
     await expect(letter).toContainText('"id": "ORD-64"')
   })
+})
+
+test('a re-drive goes elsewhere without its duplicates, from a link, until the source is read-only', async ({
+  page,
+  serve,
+  atEnd,
+}) => {
+  const vhost = await createVhost()
+  atEnd(vhost.remove)
+  const connection = await connect(vhost.amqpUrl)
+  atEnd(() => connection.close())
+  const channel = await connection.createConfirmChannel()
+  for (const queue of ['emails.dlq', 'parking']) await channel.assertQueue(queue)
+  const traceId = '4bf92f3577b34da6a3ce929d0e0e4736'
+  const headers = { traceparent: `00-${traceId}-00f067aa0ba902b7-01` }
+  for (const messageId of ['a', 'b', 'a']) channel.sendToQueue('emails.dlq', Buffer.from('{}'), { messageId, headers })
+  await channel.waitForConfirms()
+  const source = { ...rabbitmqSource(vhost.name), deadLetters: { traceUrl: 'https://traces.example.com/{traceId}' } }
+  const lagwise = await serve({ config: { sources: [source] } })
+  const [dialog, letters] = [page.getByRole('dialog'), rowsOf(page, 'Dead letters')]
+  await until(async () => (await lagwise.api('GET /dlqs', {})).items[0]?.open === 3)
+  await visit(page, lagwise, '/')
+  await page.getByRole('region', { name: 'Fullest DLQs' }).getByRole('link', { name: 'emails.dlq 3' }).click()
+  await button(page, 'Inspect').click()
+  await letGo(page)
+  await expect(letters).toHaveCount(3)
+
+  await letters.first().getByRole('button', { name: 'No error given' }).click()
+  const trace = page.getByRole('link', { name: 'Open the trace' })
+  await expect(trace).toHaveAttribute('href', `https://traces.example.com/${traceId}`)
+  await page.keyboard.press('Escape')
+
+  await test.step("Ctrl+K opens the page's own action, and Back closes it", async () => {
+    await page.keyboard.press('Control+k')
+    await page.keyboard.type('drive all')
+    await page.keyboard.press('Enter')
+    await expect(dialog).toContainText('No known origin for 3 dead letters')
+    await page.goBack()
+    await expect(dialog).toBeHidden()
+  })
+
+  await button(page, 'Re-drive all').click()
+  await fill(dialog, { 'Target queue': 'parking' })
+  await expect(button(dialog, 'Start re-drive')).toBeDisabled()
+  await button(dialog, 'Preview again').click()
+  await expect(dialog).toContainText('parking gets 3')
+  const withDuplicates = page.url()
+  await dialog.getByLabel('Leave out duplicates').click()
+  await expect(dialog).toContainText('parking gets 2')
+  await expect(page).not.toHaveURL(withDuplicates)
+  await page.reload()
+  await expect(dialog).toContainText(/Re-drive 2 dead letters.*parking gets 2/)
+  await button(dialog, 'Start re-drive').click()
+  await expect(page.getByRole('region', { name: 'Re-drive progress' })).toContainText(/Done.*2 of 2 sent/)
+  expect((await channel.checkQueue('parking')).messageCount).toBe(2)
+
+  writeFileSync(lagwise.configFile, configText({ sources: [{ ...source, readOnly: true }] }))
+  await expect(page.getByText('The source tasks is read-only.')).toBeVisible()
+  await letGo(page)
+  await letters.getByRole('button', { name: 'No error given' }).click()
+  await expect(button(page, 'Re-drive this one')).toBeVisible()
+  await expect(page.getByRole('button', { name: /re-drive|discard/i, disabled: false })).toHaveCount(0)
 })
 
 test('a RabbitMQ DLQ is rotated only with consent, and a discard can be undone', async ({

@@ -6,9 +6,11 @@ import type { ReactNode } from 'react'
 import { ButtonLink } from '@/app/components/button.tsx'
 import { Card } from '@/app/components/card.tsx'
 import { Empty } from '@/app/components/empty.tsx'
+import { SearchInput } from '@/app/components/form.tsx'
 import { LastAnswer } from '@/app/components/last-answer.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
 import { Pager } from '@/app/components/pager.tsx'
+import { SampleAge } from '@/app/components/sample-age.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
 import { SourceSelect } from '@/app/components/source-select.tsx'
 import { Table, Th } from '@/app/components/table.tsx'
@@ -23,12 +25,12 @@ import { CapacityRow, VERDICTS } from './row.tsx'
 
 const FACTORS = [1, 2, 3, 5, 10, 20]
 
-/** This page is for planning, and ranking reads every flow. */
+/** This page is for planning. */
 const EVERY_MS = 10_000
 
 export function Capacity({ seed }: { seed: Seed<'GET /capacity'> }): ReactNode {
   const [query, setQuery] = useQueryStates(capacityQuery, { history: 'push' })
-  const { factor, source, page } = query
+  const { factor, q, source, page } = query
   const { data, outdated, error } = useLive(seed, capacityInput(query), { everyMs: EVERY_MS })
   const { rows, hasLeft, holdProps } = useSteadyRows(data.items, ({ id }) => id, JSON.stringify([query, outdated]))
   const { verdicts } = data
@@ -39,7 +41,12 @@ export function Capacity({ seed }: { seed: Seed<'GET /capacity'> }): ReactNode {
     <>
       <PageHeader
         title="Capacity"
-        description="Which flows give way first when traffic grows, and how many consumers each would need."
+        description={
+          <>
+            Which flows give way first as traffic grows, and the consumers each would need
+            <SampleAge source={source} />
+          </>
+        }
         actions={
           <>
             <SourceSelect value={source} onChange={(source) => setQuery({ source, page: null })} />
@@ -53,7 +60,7 @@ export function Capacity({ seed }: { seed: Seed<'GET /capacity'> }): ReactNode {
         }
       />
       <LastAnswer error={error}>
-        {data.total === 0 ? (
+        {data.total === 0 && !q && !outdated ? (
           <Card>
             <Empty
               icon={Gauge}
@@ -67,7 +74,14 @@ export function Capacity({ seed }: { seed: Seed<'GET /capacity'> }): ReactNode {
           <Card
             flush
             title={factor === 1 ? 'At present traffic' : `At ${factor} times the present traffic`}
-            description={tally.join(' · ')}
+            description={tally.join(' · ') || 'No flow matches'}
+            actions={
+              <SearchInput
+                label="Filter flows"
+                value={q}
+                onChange={({ target }) => setQuery({ q: target.value, page: null }, { history: 'replace' })}
+              />
+            }
           >
             <Table
               label="Flows by headroom"
@@ -78,7 +92,7 @@ export function Capacity({ seed }: { seed: Seed<'GET /capacity'> }): ReactNode {
                     Verdict
                   </Th>
                   <Th className="max-sm:pl-4">Flow</Th>
-                  <Th numeric className="w-26">
+                  <Th numeric className="w-22 sm:w-26">
                     <Explained
                       term
                       tip="How many times its present arrivals a flow can take with the consumers that it has."
@@ -95,7 +109,7 @@ export function Capacity({ seed }: { seed: Seed<'GET /capacity'> }): ReactNode {
                   <Th numeric from="md" className="w-26">
                     Consumers
                   </Th>
-                  <Th numeric className="w-26 sm:w-36">
+                  <Th numeric className="w-24 sm:w-36">
                     <Explained
                       term
                       tip="Consumers to take that traffic at 70% busy, and to clear the backlog within the SLA."

@@ -11,14 +11,16 @@ const factor = createParser({
 
 export const capacityQuery = {
   factor: factor.withDefault(3),
+  q: parseAsString.withDefault(''),
   source: parseAsString,
   page: parseAsInteger.withDefault(1),
 }
 
 export function capacityInput({
   factor,
+  q,
   source,
   page,
 }: inferParserType<typeof capacityQuery>): RouteInput<'GET /capacity'> {
-  return { factor, source: source ?? undefined, ...pageInput(page, PAGE_SIZE) }
+  return { factor, q: q.trim().slice(0, 500) || undefined, source: source ?? undefined, ...pageInput(page, PAGE_SIZE) }
 }

@@ -6,6 +6,7 @@ import { StatusBadge, type StatusLook } from '@/app/components/status.tsx'
 import { RowLink, Td, Tr } from '@/app/components/table.tsx'
 import { TONE_TEXT } from '@/app/components/tone.ts'
 import { Explained } from '@/app/components/tooltip.tsx'
+import { useHasManySources } from '@/app/data/summary.ts'
 import type { HeadroomVerdict } from '@/lib/lag/headroom.ts'
 import { formatCount, formatRate } from '@/lib/lag/words.ts'
 import type { CapacityView } from '@/lib/services/flows/capacity.ts'
@@ -23,6 +24,7 @@ const TIMES = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 2, roun
 
 export function CapacityRow({ flow, factor, left }: { flow: CapacityView; factor: number; left: boolean }): ReactNode {
   const { plan, headroom, verdict, arrivalsPerSecond } = flow
+  const manySources = useHasManySources()
   const look = VERDICTS[verdict]
   const known = plan.state === 'known' && verdict !== 'no-traffic' ? plan : null
   const cap = known && !known.atMost ? known.cap : null
@@ -42,10 +44,10 @@ export function CapacityRow({ flow, factor, left }: { flow: CapacityView; factor
           <span className="mr-1.5 sm:hidden">
             <StatusBadge look={look} plain />
           </span>
-          {flow.source}
+          {manySources && flow.source}
         </p>
       </Td>
-      <Td numeric className="whitespace-nowrap font-semibold text-base">
+      <Td numeric className="font-semibold text-base sm:whitespace-nowrap">
         {headroom !== null ? (
           <Quantity text={`${known?.atMost && headroom > 0 ? 'at least ' : ''}×${TIMES.format(headroom)}`} />
         ) : (
@@ -74,7 +76,7 @@ export function CapacityRow({ flow, factor, left }: { flow: CapacityView; factor
         <Maybe value={flow.consumers} format={formatCount} />
       </Td>
       <Td numeric>
-        <span className="whitespace-nowrap font-semibold text-base">
+        <span className="font-semibold text-base sm:whitespace-nowrap">
           {known && <Quantity text={`${known.atMost ? 'at most ' : ''}${formatCount(known.wanted)}`} />}
           {verdict === 'unknown' && <Unknown />}
         </span>

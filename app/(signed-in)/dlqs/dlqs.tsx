@@ -12,6 +12,7 @@ import { Unknown } from '@/app/components/figure.tsx'
 import { SearchInput } from '@/app/components/form.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
 import { Pager } from '@/app/components/pager.tsx'
+import { SampleAge } from '@/app/components/sample-age.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
 import { SourceSelect } from '@/app/components/source-select.tsx'
 import { SOURCE_KIND } from '@/app/components/status.tsx'
@@ -32,7 +33,7 @@ import { dlqsInput, dlqsQuery, PAGE_SIZE } from './query.ts'
 const VIEWS = [
   { value: 'dlqs', label: 'DLQs' },
   { value: 'find', label: 'Find a message' },
-  { value: 'marks', label: 'Overruled' },
+  { value: 'marks', label: 'Added and dismissed' },
 ] as const
 
 export function Dlqs({ seed }: { seed: Seed<'GET /dlqs'> }): ReactNode {
@@ -45,7 +46,12 @@ export function Dlqs({ seed }: { seed: Seed<'GET /dlqs'> }): ReactNode {
     <>
       <PageHeader
         title="Dead letters"
-        description="Where messages land when their consumers give up. Open a DLQ to see why, and send them back."
+        description={
+          <>
+            Messages that their consumers gave up on. Open a DLQ to see why, and send them back
+            <SampleAge source={query.source} />
+          </>
+        }
         actions={<AddDlq />}
       />
       <Card flush>

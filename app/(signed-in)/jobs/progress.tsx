@@ -9,7 +9,7 @@ import { ErrorBox } from '@/app/components/notice.tsx'
 import { StatusBadge } from '@/app/components/status.tsx'
 import { TONE_TEXT } from '@/app/components/tone.ts'
 import { useAction } from '@/app/data/action.ts'
-import { useMay } from '@/app/data/summary.ts'
+import { useMay, useRefuses } from '@/app/data/summary.ts'
 import { formatRate, formatSeconds } from '@/lib/lag/words.ts'
 import type { JobView } from '@/lib/services/jobs/view.ts'
 import { isActive, JOB_KIND, jobLook, jobTally } from './looks.ts'
@@ -22,6 +22,7 @@ export function JobProgress({ job, children }: { job: JobView; children?: ReactN
   const cancel = useAction('POST /jobs/{id}/cancel')
   const [resuming, setResuming] = useState(false)
   const operator = useMay('operator')
+  const refused = useRefuses(job.source)(kind)
   const look = jobLook(job)
   const { noun } = JOB_KIND[kind]
   const settled = counts.succeeded + counts.failed + counts.skipped
@@ -53,7 +54,7 @@ export function JobProgress({ job, children }: { job: JobView; children?: ReactN
             </Button>
           )}
           {operator && resumable && (
-            <Button size="sm" icon={Play} onClick={() => setResuming(true)}>
+            <Button size="sm" icon={Play} disabled={refused} onClick={() => setResuming(true)}>
               Resume
             </Button>
           )}

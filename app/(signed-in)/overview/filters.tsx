@@ -32,7 +32,7 @@ export function Filters({
     <div className="flex items-center gap-2 border-b p-3 max-xl:flex-wrap">
       <SearchInput
         label="Filter flows"
-        className="shrink-0 basis-full sm:basis-48 sm:max-xl:grow"
+        className="shrink-0 basis-40 max-xl:grow sm:basis-48"
         value={query.q}
         onChange={(event) => setQuery({ q: event.target.value, page: null }, { history: 'replace' })}
       />
@@ -66,7 +66,7 @@ export function Filters({
       )}
       <fieldset
         aria-label="Status"
-        className="-m-1 flex min-w-0 gap-0.5 overflow-x-auto p-1 [scrollbar-width:none] max-xl:basis-full xl:ml-auto"
+        className="flex min-w-0 flex-wrap gap-0.5 max-xl:basis-full xl:ml-auto xl:justify-end"
       >
         {chips.map(({ status, look, count }) => (
           <button

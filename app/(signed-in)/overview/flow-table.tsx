@@ -12,7 +12,12 @@ import type { Steady } from '@/app/data/steady.ts'
 import { formatCount, formatSeconds } from '@/lib/lag/words.ts'
 import type { FlowView } from '@/lib/services/flows/view.ts'
 
-export function FlowTable({ steady }: { steady: Steady<FlowView> }): ReactNode {
+interface FlowTableProps {
+  steady: Steady<FlowView>
+  withSource: boolean
+}
+
+export function FlowTable({ steady, withSource }: FlowTableProps): ReactNode {
   return (
     <Table
       label="Flows"
@@ -25,7 +30,7 @@ export function FlowTable({ steady }: { steady: Steady<FlowView> }): ReactNode {
           <Th className="max-sm:pl-4">
             Flow {steady.held && <span className="font-normal">· order held while you point</span>}
           </Th>
-          <Th numeric className="w-32 max-sm:pr-4">
+          <Th numeric className="w-28 max-sm:pr-4 sm:w-32">
             <FigureTerm name="waitingSeconds" />
           </Th>
           <Th from="sm" className="w-28">
@@ -40,20 +45,26 @@ export function FlowTable({ steady }: { steady: Steady<FlowView> }): ReactNode {
           <Th numeric from="xl" className="w-24">
             <FigureTerm name="arrivalsPerSecond" />
           </Th>
-          <Th numeric from="xl" className="w-26">
+          <Th numeric from="xl" className="w-30">
             <FigureTerm name="drainPerSecond" />
           </Th>
         </>
       }
     >
       {steady.rows.map((flow) => (
-        <FlowRow key={flow.id} flow={flow} left={steady.hasLeft(flow)} />
+        <FlowRow key={flow.id} flow={flow} left={steady.hasLeft(flow)} withSource={withSource} />
       ))}
     </Table>
   )
 }
 
-const FlowRow = memo(function FlowRow({ flow, left }: { flow: FlowView; left: boolean }): ReactNode {
+interface FlowRowProps {
+  flow: FlowView
+  left: boolean
+  withSource: boolean
+}
+
+const FlowRow = memo(function FlowRow({ flow, left, withSource }: FlowRowProps): ReactNode {
   const { figures, status, slaSeconds, consumers } = flow
   const look = FLOW_STATUS[status]
   const fine = status === 'healthy' || status === 'idle'
@@ -63,9 +74,11 @@ const FlowRow = memo(function FlowRow({ flow, left }: { flow: FlowView; left: bo
         <StatusBadge look={look} plain />
       </Td>
       <Td className="max-sm:pl-4">
-        <RowLink href={`/flows/${flow.id}`}>{flow.name}</RowLink>
+        <RowLink href={`/flows/${flow.id}`} title={flow.name}>
+          {flow.name}
+        </RowLink>
         <p className="truncate text-faint text-xs leading-5">
-          {left ? 'No longer in this list' : <Subline flow={flow} fine={fine} />}
+          {left ? 'No longer in this list' : <Subline flow={flow} fine={fine} withSource={withSource} />}
         </p>
       </Td>
       <Td numeric className="max-sm:pr-4">
@@ -87,16 +100,20 @@ const FlowRow = memo(function FlowRow({ flow, left }: { flow: FlowView; left: bo
         <span className="sr-only">{flow.trend}</span>
       </Td>
       <Td numeric from="md" className={flow.breachInSeconds === null ? 'text-faint' : 'font-semibold'}>
-        {slaSeconds === null ? 'no SLA' : <FigureValue name="breachInSeconds" figure={figures.breachInSeconds} />}
+        {slaSeconds === null ? (
+          'no SLA'
+        ) : (
+          <FigureValue skipped name="breachInSeconds" figure={figures.breachInSeconds} />
+        )}
       </Td>
       <Td numeric from="md" className="text-muted">
-        <FigureValue name="backlog" figure={figures.backlog} />
+        <FigureValue skipped name="backlog" figure={figures.backlog} />
       </Td>
       <Td numeric from="xl" className="text-muted">
-        <FigureValue name="arrivalsPerSecond" figure={figures.arrivalsPerSecond} />
+        <FigureValue skipped name="arrivalsPerSecond" figure={figures.arrivalsPerSecond} />
       </Td>
       <Td numeric from="xl" className="text-muted">
-        <FigureValue name="drainPerSecond" figure={figures.drainPerSecond} />
+        <FigureValue skipped name="drainPerSecond" figure={figures.drainPerSecond} />
         {!flow.lastKnown && (
           <p className="whitespace-nowrap text-faint text-xs">
             {consumers === null ? <Unknown /> : formatCount(consumers, 'consumer')}
@@ -107,22 +124,19 @@ const FlowRow = memo(function FlowRow({ flow, left }: { flow: FlowView; left: bo
   )
 })
 
-function Subline({ flow, fine }: { flow: FlowView; fine: boolean }): ReactNode {
+function Subline({ flow, fine, withSource }: { flow: FlowView; fine: boolean; withSource: boolean }): ReactNode {
   const { lastKnown } = flow
+  const state = lastKnown ? `${FLOW_STATUS[lastKnown.status].word} when last seen, ` : !fine && flow.diagnosis.summary
   return (
     <>
       <span className="mr-1.5 sm:hidden">
         <StatusBadge look={FLOW_STATUS[flow.status]} plain />
       </span>
-      {flow.source}
-      {flow.tier && ' · retry tier'}
-      {lastKnown ? (
+      {[withSource && flow.source, flow.tier && 'retry tier', state].filter(Boolean).join(' · ')}
+      {lastKnown && (
         <>
-          {' · '}
-          {FLOW_STATUS[lastKnown.status].word.toLowerCase()} when last seen, <Elapsed at={flow.sampledAt} /> ago
+          <Elapsed at={flow.sampledAt} /> ago
         </>
-      ) : (
-        !fine && ` · ${flow.diagnosis.summary}`
       )}
     </>
   )

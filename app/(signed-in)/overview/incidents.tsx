@@ -8,10 +8,13 @@ import { BreachCountdown } from '@/app/components/countdown.tsx'
 import { FigureValue } from '@/app/components/figure.tsx'
 import { Sparkline } from '@/app/components/sparkline.tsx'
 import { FLOW_STATUS, StatusBadge } from '@/app/components/status.tsx'
+import { AbsoluteTime, Elapsed } from '@/app/components/time.tsx'
 import { TONE_TEXT } from '@/app/components/tone.ts'
+import { Explained } from '@/app/components/tooltip.tsx'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { useSteadyRows } from '@/app/data/steady.ts'
+import { useHasManySources } from '@/app/data/summary.ts'
 import { formatCount, formatSeconds } from '@/lib/lag/words.ts'
 import type { FlowView } from '@/lib/services/flows/view.ts'
 
@@ -35,6 +38,7 @@ export function Incidents({ seed }: { seed: Seed<'GET /flows'> }): ReactNode {
 function Incident({ flow, left }: { flow: FlowView; left: boolean }): ReactNode {
   const look = FLOW_STATUS[flow.status]
   const tone = TONE_TEXT[left ? 'neutral' : look.tone]
+  const manySources = useHasManySources()
   const { summary, nextStep } = flow.diagnosis
   return (
     <li className="relative flex gap-x-5 gap-y-1.5 px-4 py-3 hover:bg-sunken/70 max-sm:flex-col">
@@ -42,7 +46,7 @@ function Incident({ flow, left }: { flow: FlowView; left: boolean }): ReactNode 
         <Headline flow={flow} className={clsx('font-semibold text-2xl tracking-tight', tone)} />
       </div>
       <div className="min-w-0 grow">
-        <div className="flex items-center gap-2">
+        <div className="flex items-center gap-x-2 gap-y-1 max-lg:flex-wrap">
           <Link
             data-row
             href={`/flows/${flow.id}`}
@@ -51,8 +55,26 @@ function Incident({ flow, left }: { flow: FlowView; left: boolean }): ReactNode 
           >
             {flow.name}
           </Link>
-          {left ? <span className="shrink-0 text-faint">no longer among the worst</span> : <StatusBadge look={look} />}
-          <span className="max-w-32 shrink-0 truncate text-faint max-sm:hidden">{flow.source}</span>
+          {left ? (
+            <span className="text-faint">no longer among the worst</span>
+          ) : (
+            <span className="flex shrink-0 items-center gap-2 text-faint">
+              <StatusBadge look={look} />
+              {flow.troubledSince && (
+                <Explained
+                  tip={
+                    <>
+                      In trouble since <AbsoluteTime at={flow.troubledSince} />
+                    </>
+                  }
+                  className="tabular-nums"
+                >
+                  began <Elapsed at={flow.troubledSince} /> ago
+                </Explained>
+              )}
+              {manySources && <span className="-ml-1 max-w-32 truncate">· {flow.source}</span>}
+            </span>
+          )}
         </div>
         <div className={clsx('wrap-anywhere', left && 'invisible')}>
           <p className="mt-0.5 text-muted">{summary}</p>

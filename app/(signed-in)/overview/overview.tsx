@@ -10,6 +10,8 @@ import { Pager } from '@/app/components/pager.tsx'
 import { useLive, useRoute } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { useSteadyRows } from '@/app/data/steady.ts'
+import { useHasManySources } from '@/app/data/summary.ts'
+import { DeadLetters } from './dead-letters.tsx'
 import { Filters, FoldToggle } from './filters.tsx'
 import { FlowTable } from './flow-table.tsx'
 import { Incidents } from './incidents.tsx'
@@ -20,6 +22,7 @@ import { Coverage, Verdict } from './verdict.tsx'
 
 export interface OverviewProps {
   incidents: Seed<'GET /flows'>
+  dlqs: Seed<'GET /dlqs'>
   flows: Seed<'GET /flows'>
   tallies?: Seed<'GET /flow-tallies'>
   foldByDefault: boolean
@@ -41,6 +44,7 @@ export function Overview(props: OverviewProps): ReactNode {
   const flowRows = useSteadyRows(flows.data.items, ({ id }) => id, view)
   const tallyRows = useSteadyRows(tallies.data?.items ?? [], ({ name }) => name, view)
   const { rows, held } = tallied ? tallyRows : flowRows
+  const manySources = useHasManySources()
   const folded = isFolded(query, props.foldByDefault)
   return (
     <>
@@ -50,6 +54,7 @@ export function Overview(props: OverviewProps): ReactNode {
           <Card flush>
             <Verdict />
             <Incidents seed={props.incidents} />
+            <DeadLetters seed={props.dlqs} />
           </Card>
         </HeldHeight>
         <Card flush>
@@ -62,7 +67,7 @@ export function Overview(props: OverviewProps): ReactNode {
           ) : tallied ? (
             <TallyTable steady={tallyRows} by={by} query={query} />
           ) : (
-            <FlowTable steady={flowRows} />
+            <FlowTable steady={flowRows} withSource={manySources && !query.source} />
           )}
           <Pager
             page={query.page}

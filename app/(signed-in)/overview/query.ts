@@ -1,7 +1,7 @@
 import { type inferParserType, parseAsInteger, parseAsString, parseAsStringLiteral } from 'nuqs/server'
 import { pageInput } from '@/app/data/paging.ts'
 import type { RouteInput } from '@/lib/api/published.ts'
-import { STATUSES, type Status } from '@/lib/lag/reading.ts'
+import { INCIDENT_STATUSES, STATUSES, type Status } from '@/lib/lag/reading.ts'
 import type { Facet } from '@/lib/services/flows/facets.ts'
 
 export const PAGE_SIZE = 50
@@ -9,7 +9,6 @@ export const PAGE_SIZE = 50
 /** Few enough fine flows cost nothing to show, and are the reassurance that Lagwise has found them. */
 const FOLD_ABOVE = 12
 
-export const INCIDENT_STATUSES: Status[] = ['late', 'failing', 'at-risk']
 const UNFOLDED_STATUSES = STATUSES.filter((status) => status !== 'healthy' && status !== 'idle')
 
 export const FACET_WORDS: Record<Facet, string> = { source: 'source', group: 'consumer group', owner: 'owner' }
@@ -27,7 +26,9 @@ export const overviewQuery = {
 
 export type OverviewQuery = inferParserType<typeof overviewQuery>
 
-export const incidentsInput: RouteInput<'GET /flows'> = { status: INCIDENT_STATUSES, limit: 4 }
+export const incidentsInput: RouteInput<'GET /flows'> = { status: INCIDENT_STATUSES, ...pageInput(1, 4) }
+
+export const dlqsInput: RouteInput<'GET /dlqs'> = { limit: 4 }
 
 export function foldsByDefault(counts: Record<Status, number>): boolean {
   return counts.healthy + counts.idle > FOLD_ABOVE && UNFOLDED_STATUSES.some((status) => counts[status] > 0)

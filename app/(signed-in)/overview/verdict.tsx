@@ -3,12 +3,12 @@
 import { clsx } from 'clsx'
 import Link from 'next/link'
 import { type ReactNode, use } from 'react'
+import { SampleAge } from '@/app/components/sample-age.tsx'
 import { FLOW_STATUS, SOURCE_STATUS, type StatusLook } from '@/app/components/status.tsx'
-import { RelativeTime } from '@/app/components/time.tsx'
 import { TONE_TEXT } from '@/app/components/tone.ts'
 import { type Summary, SummaryIsStale, useSummary } from '@/app/data/summary.ts'
+import { INCIDENT_STATUSES } from '@/lib/lag/reading.ts'
 import { formatCount } from '@/lib/lag/words.ts'
-import { INCIDENT_STATUSES } from './query.ts'
 
 const AND = new Intl.ListFormat('en-GB')
 
@@ -66,7 +66,6 @@ export function Verdict(): ReactNode {
 export function Coverage(): ReactNode {
   const summary = useSummary()
   const { sources } = summary
-  const [oldest] = sources.flatMap(({ lastSeenAt }) => lastSeenAt ?? []).sort()
   const partial = sources.filter(({ status }) => status === 'partial')
   return (
     <>
@@ -79,12 +78,7 @@ export function Coverage(): ReactNode {
           </Link>
         </>
       )}
-      {oldest && (
-        <>
-          {' · sampled '}
-          <RelativeTime at={oldest} />
-        </>
-      )}
+      <SampleAge />
     </>
   )
 }

@@ -6,7 +6,7 @@ import { flowName } from '../../lag/name.ts'
 import { pageOf } from '../page.ts'
 import { paginateRanked, rankedPaging } from '../ranked-page.ts'
 import { defineService } from '../service.ts'
-import { currentFlows } from './list.ts'
+import { currentFlows, flowFilters, searchFor } from './list.ts'
 import { currentReading } from './present.ts'
 
 const value = z.number().nullable()
@@ -37,7 +37,8 @@ export const listCapacity = defineService({
       .max(1)
       .optional()
       .describe("The share of their time that consumers should be busy. Left out, that of each flow's rule, or 0.7"),
-    source: z.string().optional(),
+    source: flowFilters.source,
+    q: flowFilters.q,
   }),
   output: pageOf(capacityView).extend({ verdicts: z.record(z.enum(HEADROOM_VERDICTS), z.number()) }),
   async run(context, input) {
@@ -45,6 +46,7 @@ export const listCapacity = defineService({
     const ranked = (await currentFlows(context, input.source))
       // A retry tier is slow on purpose, and its traffic follows failures rather than demand.
       .filter(({ flow }) => !flow.retired && !flow.tier)
+      .filter(searchFor(input.q))
       .map((found) => {
         const headroom = found.blind ? null : (found.flow.headroom ?? null)
         const verdict = judgeHeadroom(headroom, input.factor, input.utilisation)

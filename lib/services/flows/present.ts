@@ -3,7 +3,7 @@ import { UserError } from '../../errors.ts'
 import { unknownReading } from '../../lag/engine.ts'
 import { valueOrNull } from '../../lag/figure.ts'
 import { flowName } from '../../lag/name.ts'
-import { FIGURE_NAMES, type FigureName, type Reading } from '../../lag/reading.ts'
+import { FIGURE_NAMES, type FigureName, INCIDENT_STATUSES, type Reading } from '../../lag/reading.ts'
 import type { FlowEntry } from '../../store/snapshot.ts'
 import type { Snapshot } from '../../store/snapshots.ts'
 import { type Context, timeOf } from '../service.ts'
@@ -45,6 +45,7 @@ export function presentFlow(found: FoundFlow, blind: Problem | null): FlowView {
     rule: flow.rule,
     trend,
     status,
+    troubledSince: timeOf((INCIDENT_STATUSES.includes(status) && flow.troubledSinceMs) || null),
     diagnosis: blind ? { ...diagnosis, nextStep: blind.fix } : diagnosis,
     sampledAt: timeOf(last.atMs),
     lastKnown: blind && {

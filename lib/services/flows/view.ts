@@ -42,6 +42,7 @@ export const flowView = z.object({
   rule: z.string().nullable().describe('The rule that covers this flow'),
   trend: z.enum(TRENDS),
   status: z.enum(STATUSES),
+  troubledSince: time.nullable().describe('When it became late, failing or at risk, while it still is'),
   diagnosis: z.object({
     code: z.enum(DIAGNOSIS_CODES),
     summary: z.string(),

@@ -161,6 +161,23 @@ test('a retired flow leaves the list, and comes back by itself when it is consum
   await expect(lagwise.api('PUT /flows/{id}/retired', { id })).rejects.toThrow('still being consumed')
 })
 
+test('a flow says since when it has been in trouble, across a crash, until it recovers', async () => {
+  const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: { source: '*' }, sla: '1m' }] })
+  const flow = async () => (await lagwise.api('GET /flows', {})).items[0]!
+  const times = polls(30, Date.now() + 290_000)
+  const seen: string[] = []
+  for (const [index, atMs] of times.entries()) {
+    if (index === 12) await lagwise.crash()
+    await lagwise.poll(atMs, { flows: [logFlow('stuck', atMs, 100 * index, index < 15 ? 0 : 100 * index)] })
+    const { status, troubledSince, sampledAt } = await flow()
+    if (status !== 'late' && status !== 'at-risk') continue
+    seen.push(sampledAt)
+    expect(troubledSince).toBe(seen[0])
+  }
+  expect(seen).toContain(new Date(times[14]!).toISOString())
+  expect(await flow()).toMatchObject({ status: 'healthy', troubledSince: null })
+})
+
 test('a walk through the flows gives each once, though a poll ranks them afresh on the way', async () => {
   const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: { source: '*' }, sla: '1m' }] })
   const groups = ['a', 'b', 'c', 'd', 'e']

@@ -16,7 +16,7 @@ import { formatCount } from '@/lib/lag/words.ts'
 import type { CauseView } from '@/lib/services/dlqs/view.ts'
 import { Histogram, spanOf, type TimeSpan } from './histogram.tsx'
 import type { Selection } from './query.ts'
-import { shortException } from './words.ts'
+import { shortException, shortFrame } from './words.ts'
 
 /** Leaves the first messages on the screen. */
 const UNFOLDED = 5
@@ -33,7 +33,8 @@ interface CausesProps {
   held: boolean
   chosen: string
   onChoose(cause: string | null): void
-  onRedrive(select: Selection): void
+  /** Absent on a read-only source. */
+  onRedrive?(select: Selection): void
 }
 
 export function Causes({ seed, held, chosen, ...actions }: CausesProps): ReactNode {
@@ -108,7 +109,9 @@ function Cause({
               <StatusBadge look={look} />
             </Explained>
           )}
-          <span className="flex-1 truncate font-mono text-faint text-xs @max-3xl:hidden">{topFrame}</span>
+          <span className="flex-1 truncate font-mono text-faint text-xs @max-3xl:hidden">
+            {topFrame && shortFrame(topFrame)}
+          </span>
         </div>
         <p className="truncate text-muted">{exception ? message : 'The message does not name an exception'}</p>
       </div>
@@ -129,9 +132,9 @@ function Cause({
         size="sm"
         icon={RotateCcw}
         aria-label={`Re-drive ${title}`}
-        disabled={count === 0}
+        disabled={count === 0 || !onRedrive}
         className="relative"
-        onClick={() => onRedrive({ cause: id })}
+        onClick={() => onRedrive?.({ cause: id })}
       >
         <span className="@max-md:hidden">Re-drive</span>
       </Button>

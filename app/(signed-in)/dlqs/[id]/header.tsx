@@ -2,6 +2,7 @@ import Link from 'next/link'
 import { Fragment, type ReactNode } from 'react'
 import { Badge } from '@/app/components/badge.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
+import { SampleAge } from '@/app/components/sample-age.tsx'
 import { SOURCE_KIND } from '@/app/components/status.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
 import { Explained } from '@/app/components/tooltip.tsx'
@@ -43,6 +44,7 @@ function Description({ dlq }: { dlq: DlqDetailView }): ReactNode {
         </Fragment>
       ))}
       {flows.length > 3 && ` and ${flows.length - 3} more`}
+      <SampleAge source={source} />
       {copy?.followed && ' · followed live'}
       {copy?.scannedAt && !copy.followed && (
         <>

@@ -11,20 +11,23 @@ import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { useSettled } from '@/app/data/settled.ts'
 import { useSteadyRows } from '@/app/data/steady.ts'
+import { useRefuses } from '@/app/data/summary.ts'
 import { ApiError } from '@/lib/api/client.ts'
 import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
 import { SubjectAlerts } from '../../alerts/subject-alerts.tsx'
 import { isActive, jobRefreshMs } from '../../jobs/looks.ts'
+import { ReadOnlyNotice } from '../../jobs/read-only.tsx'
 import { Causes } from './causes.tsx'
 import { DiscardDialog } from './discard-dialog.tsx'
 import { DismissButton } from './dismiss.tsx'
 import { DlqHeader } from './header.tsx'
 import { FirstInspection, InspectAgain } from './inspect.tsx'
 import { CurrentJobs, JobHistory } from './jobs.tsx'
+import { LinkedPreview } from './linked-preview.tsx'
 import { MessagePanel } from './message.tsx'
 import { Messages } from './messages.tsx'
 import type { JobDialogProps } from './preview-dialog.tsx'
-import { filtersOf, type Intent, inboxQuery, messagesInput, type Selection, searchOf } from './query.ts'
+import { filtersOf, type Intent, inboxQuery, messagesInput, type Selection, searchOf, UNMADE } from './query.ts'
 import { RedriveDialog } from './redrive-dialog.tsx'
 import { useDlq } from './use-dlq.ts'
 
@@ -48,15 +51,24 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
   const view = JSON.stringify([input, messages.outdated])
   const steady = useSteadyRows(messages.data.items, ({ id }) => id, view)
   const [intent, setIntent] = useState<Intent | null>(null)
-  const redrive = (select: Selection): void => setIntent({ kind: 'redrive', select })
+  function ask(asked: Intent): void {
+    setIntent(asked)
+    void setQuery({ preview: UNMADE })
+  }
+  const redrive = (select: Selection): void => ask({ kind: 'redrive', select })
   const dialog: JobDialogProps = {
     dlq,
-    onClose: () => setIntent(null),
+    onPreviewed: (preview) => setQuery({ preview }, { history: 'replace' }),
+    onClose() {
+      setIntent(null)
+      void setQuery({ preview: null }, { history: 'replace' })
+    },
     onStarted(job) {
       setIntent(null)
-      void setQuery({ job, message: null }, { scroll: true })
+      void setQuery({ job, message: null, preview: null }, { scroll: true, history: 'replace' })
     },
   }
+  const readOnly = useRefuses(dlq.source)('redrive')
   const { scanned } = messages.data
   const scanning = jobs.items.some((job) => job.kind === 'scan' && isActive(job))
 
@@ -70,7 +82,7 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
             <Button
               variant="primary"
               icon={RotateCcw}
-              disabled={dlq.open === 0 && dlq.copy?.open === 0}
+              disabled={readOnly || (dlq.open === 0 && dlq.copy?.open === 0)}
               onClick={() => redrive({ all: true })}
             >
               Re-drive all
@@ -83,6 +95,7 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
           <div className="flex flex-col *:mb-4">
             <CurrentJobs jobs={jobs.items} pinned={query.job} onUnpin={() => setQuery({ job: null })} />
             <SubjectAlerts seed={seeds.alerts} />
+            <ReadOnlyNotice source={dlq.source} job="redrive" />
             <CopyNotices dlq={dlq} />
             {messages.error instanceof ApiError && messages.error.problem.code === 'not-found' && (
               <Notice tone="unknown" title="This DLQ is gone">
@@ -100,7 +113,7 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
               held={steady.held}
               chosen={query.cause}
               onChoose={(cause) => setQuery({ cause, after: null })}
-              onRedrive={redrive}
+              onRedrive={readOnly ? undefined : redrive}
             />
           ) : (
             <FirstInspection dlq={dlq} scanning={scanning} />
@@ -114,7 +127,7 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
               filters={filters}
               query={query}
               setQuery={setQuery}
-              onAsk={setIntent}
+              onAsk={ask}
             />
           )}
           <JobHistory jobs={jobs.items} />
@@ -125,12 +138,15 @@ export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
             messageId={query.message}
             listed={steady.rows.map(({ id }) => id)}
             onShow={(message) => setQuery({ message }, { history: message ? 'replace' : 'push' })}
-            onAsk={setIntent}
+            onAsk={ask}
           />
         )}
       </div>
-      {intent?.kind === 'redrive' && <RedriveDialog {...dialog} select={intent.select} toEdit={intent.toEdit} />}
-      {intent?.kind === 'discard' && <DiscardDialog {...dialog} select={intent.select} />}
+      {query.preview && intent?.kind === 'redrive' && (
+        <RedriveDialog {...dialog} select={intent.select} toEdit={intent.toEdit} />
+      )}
+      {query.preview && intent?.kind === 'discard' && <DiscardDialog {...dialog} select={intent.select} />}
+      {query.preview && query.preview !== UNMADE && !intent && <LinkedPreview {...dialog} jobId={query.preview} />}
     </>
   )
 }

@@ -9,7 +9,7 @@ import { Dialog } from '@/app/components/dialog.tsx'
 import { Empty } from '@/app/components/empty.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
-
+import { useRefuses } from '@/app/data/summary.ts'
 import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
 import { AccessNotice } from './access.tsx'
 
@@ -53,9 +53,11 @@ export function InspectAgain({ dlq, scanning }: InspectProps): ReactNode {
   )
 }
 
-function InspectForm({ dlq: { id, access }, onDone }: { dlq: DlqDetailView; onDone?(): void }): ReactNode {
+function InspectForm({ dlq: { id, source, access }, onDone }: { dlq: DlqDetailView; onDone?(): void }): ReactNode {
   const scan = useAction('POST /dlqs/{id}/scans', onDone)
   const allowRotation = access.mode === 'rotation'
+  // Rotation republishes, as a re-drive does.
+  const readOnly = useRefuses(source)('redrive')
   return (
     <div className="flex flex-col gap-3">
       <AccessNotice access={access} />
@@ -65,7 +67,7 @@ function InspectForm({ dlq: { id, access }, onDone }: { dlq: DlqDetailView; onDo
         <Button
           variant="primary"
           icon={ScanSearch}
-          disabled={!allowRotation && access.mode !== 'in-place'}
+          disabled={allowRotation ? readOnly : access.mode !== 'in-place'}
           busy={scan.isPending}
           onClick={() => scan.mutate({ id, allowRotation })}
         >

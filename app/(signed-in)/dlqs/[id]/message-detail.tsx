@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react'
 
 import { Fact, Facts } from '@/app/components/card.tsx'
-import { CodeBlock } from '@/app/components/code-block.tsx'
+import { CodeBlock, CodeLines } from '@/app/components/code-block.tsx'
 import { CopyButton } from '@/app/components/copy-button.tsx'
 import { Disclosure } from '@/app/components/disclosure.tsx'
 import { StatusBadge } from '@/app/components/status.tsx'
@@ -109,10 +109,10 @@ function Stack({ stack }: { stack: string }): ReactNode {
   const rest = lines.slice(STACK_LINES)
   return (
     <>
-      <CodeBlock text={lines.slice(0, STACK_LINES).join('\n')} />
+      <CodeLines lines={lines.slice(0, STACK_LINES)} />
       {rest.length > 0 && (
         <Disclosure summary={formatCount(rest.length, 'more line')}>
-          <CodeBlock text={rest.join('\n')} />
+          <CodeLines lines={rest} />
         </Disclosure>
       )}
     </>

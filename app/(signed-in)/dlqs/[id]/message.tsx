@@ -6,7 +6,7 @@ import { Button } from '@/app/components/button.tsx'
 import { ErrorBox, Notice } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { useRoute } from '@/app/data/live.ts'
-import { useMay } from '@/app/data/summary.ts'
+import { useMay, useRefuses } from '@/app/data/summary.ts'
 import type { DlqView } from '@/lib/services/dlqs/view.ts'
 import { MessageDetail } from './message-detail.tsx'
 import type { Intent } from './query.ts'
@@ -26,6 +26,7 @@ export function MessagePanel({ dlq, messageId, listed, onShow, onAsk }: MessageP
   const live = useRoute('GET /dlqs/{id}/messages/{messageId}', { id: dlq.id, messageId }, { everyMs: false })
   const unmask = useAction('POST /dlqs/{id}/messages/{messageId}/unmask')
   const mayUnmask = useMay('unmask', namesOf(dlq))
+  const refuses = useRefuses(dlq.source)
   const unmasked = unmask.data?.id === messageId && unmask.data.state === live.data?.state ? unmask.data : undefined
   const message = unmasked ?? live.data
   const panel = useRef<HTMLElement>(null)
@@ -93,6 +94,7 @@ export function MessagePanel({ dlq, messageId, listed, onShow, onAsk }: MessageP
               variant="ghost"
               icon={Archive}
               aria-label="Discard this one"
+              disabled={refuses('discard')}
               onClick={() => onAsk({ kind: 'discard', select: { ids: [message.id] } })}
             >
               <span className="max-sm:hidden">Discard</span>
@@ -102,6 +104,7 @@ export function MessagePanel({ dlq, messageId, listed, onShow, onAsk }: MessageP
               variant="ghost"
               icon={Pencil}
               aria-label="Edit and re-drive"
+              disabled={refuses('redrive')}
               onClick={() => onAsk({ kind: 'redrive', select: { ids: [message.id] }, toEdit: message })}
             >
               <span className="max-sm:hidden">Edit</span>
@@ -110,6 +113,7 @@ export function MessagePanel({ dlq, messageId, listed, onShow, onAsk }: MessageP
               size="sm"
               icon={RotateCcw}
               aria-label="Re-drive this one"
+              disabled={refuses('redrive')}
               className="mr-1"
               onClick={() => onAsk({ kind: 'redrive', select: { ids: [message.id] } })}
             >

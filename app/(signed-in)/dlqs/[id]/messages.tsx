@@ -14,6 +14,7 @@ import { StatusBadge } from '@/app/components/status.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
 import type { Live } from '@/app/data/live.ts'
 import type { Steady } from '@/app/data/steady.ts'
+import { useRefuses } from '@/app/data/summary.ts'
 import type { RouteOutput } from '@/lib/api/published.ts'
 import { formatCount } from '@/lib/lag/words.ts'
 import type { DlqView, MessageView } from '@/lib/services/dlqs/view.ts'
@@ -40,6 +41,7 @@ export function Messages({ dlq, live, steady, filters, query, setQuery, onAsk }:
   const found = `${totalIsExact ? '' : 'at least '}${formatCount(total, 'dead letter')}`
   const scope = ticks.ids.size > 0 ? 'selected' : filtered ? 'matching' : 'all'
   const select = { selected: { ids: [...ticks.ids] }, matching: filters, all: { all: true } }[scope]
+  const refuses = useRefuses(dlq.source)
   const clear = (): unknown => setQuery({ ...NO_SEARCH, cause: null })
 
   return (
@@ -70,12 +72,18 @@ export function Messages({ dlq, live, steady, filters, query, setQuery, onAsk }:
               variant="ghost"
               icon={Archive}
               aria-label={`Discard ${scope}`}
+              disabled={refuses('discard')}
               onClick={() => onAsk({ kind: 'discard', select })}
             >
               <span className="@max-2xl:hidden">Discard {scope}</span>
             </Button>
             {scope !== 'all' && (
-              <Button size="sm" icon={RotateCcw} onClick={() => onAsk({ kind: 'redrive', select })}>
+              <Button
+                size="sm"
+                icon={RotateCcw}
+                disabled={refuses('redrive')}
+                onClick={() => onAsk({ kind: 'redrive', select })}
+              >
                 Re-drive {scope}
               </Button>
             )}

@@ -3,8 +3,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { LoaderCircle } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
-import { Button } from '@/app/components/button.tsx'
-import { Dialog, DialogActions } from '@/app/components/dialog.tsx'
+import { Dialog, FormFooter } from '@/app/components/dialog.tsx'
 import { Form } from '@/app/components/form.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { api } from '@/lib/api/client.ts'
@@ -50,6 +49,7 @@ export function usePreview<Options>(
 
 export interface JobDialogProps {
   dlq: DlqDetailView
+  onPreviewed(jobId: string): void
   onClose(): void
   onStarted(jobId: string): void
 }
@@ -77,6 +77,10 @@ export function PreviewDialog<Options>(props: PreviewDialogProps<Options>): Reac
     const timer = asksFirst ? undefined : setTimeout(() => begin())
     return () => clearTimeout(timer)
   }, [asksFirst])
+  const previewed = useEffectEvent(props.onPreviewed)
+  useEffect(() => {
+    if (job) previewed(job.id)
+  }, [job])
   function close(): void {
     preview.withdraw()
     onClose()
@@ -112,13 +116,9 @@ export function PreviewDialog<Options>(props: PreviewDialogProps<Options>): Reac
           <Form error={error} onSubmit={() => preview.ask(preview.options)}>
             {questions}
             {needsConsent && <AccessNotice access={dlq.access} />}
-            <ErrorBox error={error} />
-            <DialogActions>
-              <Button onClick={close}>Cancel</Button>
-              <Button type="submit" variant="primary" busy={isPending}>
-                {needsConsent ? 'Allow rotation and preview' : questions ? 'Preview' : 'Try again'}
-              </Button>
-            </DialogActions>
+            <FormFooter action={preview} onCancel={close}>
+              {needsConsent ? 'Allow rotation and preview' : questions ? 'Preview' : 'Try again'}
+            </FormFooter>
           </Form>
         )}
       </div>

@@ -23,7 +23,12 @@ export const inboxQuery = {
   after: parseAsTrail,
   message: parseAsString,
   job: parseAsString,
+  /** The id of the job whose preview is open. */
+  preview: parseAsString,
 }
+
+/** Stands in the URL until the preview has been made. Opening a link never makes one: that may read the DLQ. */
+export const UNMADE = 'new'
 
 export type InboxQuery = inferParserType<typeof inboxQuery>
 

@@ -13,6 +13,11 @@ export function shortException(exception: string): string {
   return exception.split(/[.\\]|::/).at(-1) || exception
 }
 
+/** `orders.ts` for `file:///srv/shop/orders.ts`: a path cut at its end would lose the part that matters. */
+export function shortFrame(frame: string): string {
+  return frame.split('/').at(-1) || frame
+}
+
 export function positionOf({ partition, offset }: { partition: number | null; offset: string | null }): string | null {
   return partition === null || offset === null ? null : `partition ${partition}, offset ${offset}`
 }

@@ -3,7 +3,7 @@
 import { clsx } from 'clsx'
 import type { ReactNode } from 'react'
 import { formatCount, formatSeconds } from '@/lib/lag/words.ts'
-import { PARTITION_STATE, type Partition } from './partition-look.ts'
+import { isOverSla, PARTITION_STATE, type Partition } from './partition-look.ts'
 
 /** Up to this many, each cell has room for its number. */
 const LABELLED_UP_TO = 64
@@ -12,7 +12,8 @@ const LABELLED_UP_TO = 64
 const MIN_SCALE_SECONDS = 60
 
 const SHADES = ['bg-sunken', 'bg-accent/15', 'bg-accent/30', 'bg-accent/45', 'bg-accent text-surface']
-const OVER = 'bg-critical text-surface'
+/** Round as well as red, so that it is not told by colour alone. */
+const OVER = 'rounded-full! bg-critical text-surface'
 const UNKNOWN = 'border border-dashed border-unknown text-unknown'
 
 export interface HeatMapProps {
@@ -28,9 +29,10 @@ export function HeatMap({ partitions, slaSeconds, chosen, onChoose }: HeatMapPro
   const topSeconds = Math.min(slaSeconds ?? Number.POSITIVE_INFINITY, Math.max(MIN_SCALE_SECONDS, worstSeconds))
   const labelled = partitions.length <= LABELLED_UP_TO
 
-  function shade({ waitingSeconds }: Partition): string | undefined {
+  function shade(partition: Partition): string | undefined {
+    const { waitingSeconds } = partition
     if (waitingSeconds === null) return UNKNOWN
-    if (slaSeconds !== null && waitingSeconds > slaSeconds) return OVER
+    if (isOverSla(partition, slaSeconds)) return OVER
     return SHADES[Math.round((waitingSeconds / topSeconds) * (SHADES.length - 1))]
   }
 

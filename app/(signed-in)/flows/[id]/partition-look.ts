@@ -12,3 +12,7 @@ export const PARTITION_STATE: Record<Partition['state'], StatusLook> = {
   moving: { word: 'Moving', tone: 'info', icon: MoveRight },
   'caught-up': { word: 'Caught up', tone: 'good', icon: CircleCheck },
 }
+
+export function isOverSla({ waitingSeconds }: Partition, slaSeconds: number | null): boolean {
+  return waitingSeconds !== null && slaSeconds !== null && waitingSeconds > slaSeconds
+}

@@ -1,5 +1,6 @@
 'use client'
 
+import { clsx } from 'clsx'
 import { X } from 'lucide-react'
 import { parseAsInteger, parseAsStringLiteral, useQueryStates } from 'nuqs'
 import type { ReactNode } from 'react'
@@ -15,7 +16,7 @@ import { useSteadyRows } from '@/app/data/steady.ts'
 import { formatCount, formatRate, formatSeconds } from '@/lib/lag/words.ts'
 import type { FlowDetailView } from '@/lib/services/flows/view.ts'
 import { HeatMap } from './heat-map.tsx'
-import { PARTITION_STATE, type Partition } from './partition-look.ts'
+import { isOverSla, PARTITION_STATE, type Partition } from './partition-look.ts'
 import { SuspectsButton } from './skips.tsx'
 
 const PAGE_SIZE = 12
@@ -160,7 +161,10 @@ function PartitionRow({ flow, partition, owners }: PartitionRowProps): ReactNode
           {owners.length > 1 && ` and ${owners.length - 1} more`}
         </span>
       </Td>
-      <Td numeric className="whitespace-nowrap font-semibold">
+      <Td
+        numeric
+        className={clsx('whitespace-nowrap font-semibold', isOverSla(partition, flow.slaSeconds) && 'text-critical')}
+      >
         <Maybe value={partition.waitingSeconds} format={formatSeconds} />
       </Td>
       <Td numeric className="text-muted max-md:pr-4">

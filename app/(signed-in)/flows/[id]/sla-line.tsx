@@ -13,6 +13,10 @@ export function SlaLine({ seconds }: { seconds: number }): ReactNode {
         fill: 'var(--critical)',
         fontSize: 11,
         fontWeight: 600,
+        // A halo, for where the line of waiting runs through it.
+        stroke: 'var(--surface)',
+        strokeWidth: 3,
+        paintOrder: 'stroke',
       }}
     />
   )

@@ -10,7 +10,7 @@ import { useAction } from '@/app/data/action.ts'
 import { useMay } from '@/app/data/summary.ts'
 
 /** What can be done with the dead letters that an ended discard or skip put away. */
-export function DiscardArchive({ jobId: id }: { jobId: string }): ReactNode {
+export function DiscardArchive({ jobId: id, restorable }: { jobId: string; restorable: boolean }): ReactNode {
   const router = useRouter()
   const [deleting, setDeleting] = useState(false)
   const restore = useAction('POST /jobs/{id}/restores', (job) => router.push(`/jobs/${job.id}`))
@@ -23,7 +23,13 @@ export function DiscardArchive({ jobId: id }: { jobId: string }): ReactNode {
         icon={Archive}
         action={
           <div className="flex flex-wrap gap-2">
-            <Button size="sm" icon={ArchiveRestore} busy={restore.isPending} onClick={() => restore.mutate({ id })}>
+            <Button
+              size="sm"
+              icon={ArchiveRestore}
+              disabled={!restorable}
+              busy={restore.isPending}
+              onClick={() => restore.mutate({ id })}
+            >
               Restore
             </Button>
             {admin && (

@@ -8,12 +8,13 @@ import { AbsoluteTime, RelativeTime } from '@/app/components/time.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
-import { useMay } from '@/app/data/summary.ts'
+import { useMay, useRefuses } from '@/app/data/summary.ts'
 import { formatCount, formatRate, formatSeconds } from '@/lib/lag/words.ts'
 import type { JobView } from '@/lib/services/jobs/view.ts'
 import { JOB_KIND, jobRefreshMs } from '../looks.ts'
 import { PreviewFacts } from '../preview.tsx'
 import { JobProgress } from '../progress.tsx'
+import { ReadOnlyNotice } from '../read-only.tsx'
 import { StartForm } from '../start-form.tsx'
 import { DiscardArchive } from './archive.tsx'
 import { Outcomes } from './outcomes.tsx'
@@ -24,6 +25,7 @@ export function Job({ seed }: { seed: Seed<'GET /jobs/{id}'> }): ReactNode {
   const archives = kind === 'discard' || (kind === 'skip' && !skip?.dlq)
   const cancel = useAction('POST /jobs/{id}/cancel')
   const operator = useMay('operator')
+  const refuses = useRefuses(job.source)
   return (
     <div className="mx-auto flex w-full max-w-4xl flex-col gap-4">
       <PageHeader
@@ -36,9 +38,10 @@ export function Job({ seed }: { seed: Seed<'GET /jobs/{id}'> }): ReactNode {
           </>
         }
       />
+      {operator && <ReadOnlyNotice source={job.source} job={archives && finishedAt ? 'restore' : kind} />}
       {state !== 'preview' && <JobProgress job={job} />}
       {archives && finishedAt && state !== 'failed' && job.counts.succeeded > 0 && operator && (
-        <DiscardArchive jobId={id} />
+        <DiscardArchive jobId={id} restorable={!refuses('restore')} />
       )}
       <Card>
         <div className="flex flex-col gap-4">
@@ -54,7 +57,9 @@ export function Job({ seed }: { seed: Seed<'GET /jobs/{id}'> }): ReactNode {
             )}
           </PreviewFacts>
           <ErrorBox error={cancel.error} />
-          {state === 'preview' && operator && <StartForm job={job} onCancel={() => cancel.mutate({ id })} />}
+          {state === 'preview' && operator && (
+            <StartForm job={job} disabled={refuses(kind)} onCancel={() => cancel.mutate({ id })} />
+          )}
         </div>
       </Card>
       {kind !== 'scan' && operator && <Outcomes job={job} />}
