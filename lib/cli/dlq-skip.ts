@@ -1,6 +1,6 @@
-import { UserError } from '../errors.ts'
 import { formatCount } from '../lag/words.ts'
 import type { RecordView } from '../services/skips/records.ts'
+import { theOneNamed } from './dlq-names.ts'
 import { textOf } from './dlq-output.ts'
 import { offer } from './job.ts'
 import { Remote, type RemoteOptions } from './remote.ts'
@@ -17,15 +17,9 @@ const RECORDS: Column<RecordView>[] = [
   { head: 'BODY', cell: (record) => shortened(textOf(record.body), 80) },
 ]
 
-/** Never a guess: the next step may move its commit. */
 async function findFlow(remote: Remote, nameOrId: string, { source }: FlowOptions): Promise<string> {
   const { items } = await remote.list('GET /flows', { source })
-  const found = items.filter(({ id, name }) => id === nameOrId || name === nameOrId)
-  const [only, another] = found
-  if (!only) throw new UserError('not-found', `There is no flow named "${nameOrId}". See \`lagwise lag\`.`)
-  if (!another) return only.id
-  const choices = found.map((flow) => `\n  ${flow.id}  ${flow.source}`).join('')
-  throw new UserError('invalid', `Several flows are named "${nameOrId}". Give an id or --source:${choices}`)
+  return theOneNamed(nameOrId, items, { noun: 'flow', listedBy: 'lag', narrowedBy: '--source' }).id
 }
 
 export async function showRecords(

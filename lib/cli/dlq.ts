@@ -1,6 +1,7 @@
 import { UserError } from '../errors.ts'
 import { formatCount, formatRate } from '../lag/words.ts'
 import type { DlqView } from '../services/dlqs/view.ts'
+import { theOneNamed } from './dlq-names.ts'
 import { printCauses, printMessage, printMessages } from './dlq-output.ts'
 import { follow, offer, type PaceOptions, paceOf } from './job.ts'
 import { Remote, type RemoteOptions } from './remote.ts'
@@ -54,15 +55,10 @@ export async function listDlqs(q: string | undefined, options: RemoteOptions & {
   return EXIT.done
 }
 
-/** Never a guess: the next step may re-drive or discard what it holds. */
 async function findDlq(remote: Remote, nameOrId: string, { source, vhost }: DlqOptions): Promise<DlqView> {
   const { items } = await remote.list('GET /dlqs', { source })
-  const found = items.filter((dlq) => [dlq.id, dlq.name].includes(nameOrId) && (!vhost || dlq.vhost === vhost))
-  const [only, another] = found
-  if (!only) throw new UserError('not-found', `There is no DLQ named "${nameOrId}". See \`lagwise dlq list\`.`)
-  if (!another) return only
-  const choices = found.map((dlq) => `\n  ${dlq.id}  ${dlq.source}  ${dlq.vhost ?? ''}`.trimEnd()).join('')
-  throw new UserError('invalid', `Several DLQs are named "${nameOrId}". Give an id, --source or --vhost:${choices}`)
+  const found = items.filter((dlq) => !vhost || dlq.vhost === vhost)
+  return theOneNamed(nameOrId, found, { noun: 'DLQ', listedBy: 'dlq list', narrowedBy: '--source or --vhost' })
 }
 
 /** Gives the DLQ's id, once Lagwise's copy of it is as fresh as it can be made. */

@@ -28,6 +28,9 @@ const DEFAULT_PACE: Pace = {
   protectSla: true,
 }
 
+/** For a job that sends nothing on to a consumer. */
+export const UNPACED = { stopOnReturn: false, protectSla: false }
+
 /** What a job is to do, beside its selection. Stored as JSON. */
 export interface Order extends Pace {
   version: 1

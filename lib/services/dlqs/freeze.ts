@@ -66,8 +66,9 @@ export async function freezeJob(context: Context, place: Place, freezing: Freezi
     )
     if (total === 0)
       notes.push({ code: 'nothing-selected', message: 'No open dead letter matches, so this job would do nothing.' })
+    const reading = freezing.survey.warnings.map((message) => ({ code: 'reading', message }))
     const selection = await inWords(context, place, select)
-    const preview = await freezing.preview({ total, selection, warnings: [...notes, ...warnings] })
+    const preview = await freezing.preview({ total, selection, warnings: [...notes, ...warnings, ...reading] })
     const entry = jobEntry(draft, 'preview', { total, target: order.target, note: order.note })
     return await context.change(entry, async (tx) => {
       await updateJob(tx, draft.id, { state: 'preview', total, order, preview, guarantee: preview.guarantee })

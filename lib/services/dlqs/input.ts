@@ -9,6 +9,8 @@ export const messageId = z
   .transform(Number)
 
 const text = z.string().max(1000)
+// With no name, it would hold for every dead letter.
+const named = text.regex(/^(?:$|\s*[^\s=])/, 'Give a name before the =')
 const moment = z.iso.datetime({ offset: true, error: 'Expected a time such as 2027-01-31T09:00:00Z' })
 
 /** Every filter that is given has to hold. Text matches anywhere, in any case. */
@@ -16,8 +18,8 @@ export const filters = {
   q: text.optional().describe('Text in the key, body, headers or error'),
   cause: id.or(z.literal('')).optional(),
   key: text.optional().describe('The whole key'),
-  header: text.optional().describe('`name`, or `name=text`'),
-  field: text.optional().describe('A dotted path in a JSON body: `customer.id`, or `customer.id=42`'),
+  header: named.optional().describe('`name`, or `name=text`'),
+  field: named.optional().describe('A dotted path in a JSON body: `customer.id`, or `customer.id=42`'),
   from: moment.optional().describe('Failed at or after'),
   to: moment.optional().describe('Failed before'),
 }

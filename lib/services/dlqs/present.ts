@@ -1,9 +1,10 @@
+import type { Decoded } from '../../brokers/schema-registry.ts'
 import { factsOf, letterId, stateNamed } from '../../dead-letters/chunk.ts'
 import { LOOKAHEAD_BYTES, show } from '../../dead-letters/content.ts'
 import { applyEdit, type Edit } from '../../dead-letters/edit.ts'
 import { cloudEventOf, traceIdOf } from '../../dead-letters/envelope.ts'
 import { type Explained, explain } from '../../dead-letters/failure.ts'
-import { indexHeaders, plausibleMs } from '../../dead-letters/headers.ts'
+import { type HeaderIndex, indexHeaders, plausibleMs } from '../../dead-letters/headers.ts'
 import { MASK } from '../../dead-letters/mask.ts'
 import type { Header, Message } from '../../dead-letters/message.ts'
 import type { DlqPolicy } from '../../dead-letters/policy.ts'
@@ -28,19 +29,32 @@ function cut(text: string | null, veil: Veil, limitChars: number): string | null
   )
 }
 
-function summary(
-  { chunk, slot, message: wire, decoded: { message, keyNote, bodyNote } }: Stored,
-  failure: Explained,
-  veil: Veil,
-  limits: typeof IN_LIST,
-): MessageView {
-  const facts = factsOf(chunk.entries, slot)
-  const { bytes, note } = unpackedBody(message, failure.headers)
+/** A message's key and body as they are shown, with their sizes on the wire. */
+export function presentParts(
+  wire: Message,
+  { message, keyNote, bodyNote }: Decoded,
+  { headers, veil }: { headers: HeaderIndex; veil: Veil },
+  limits: { key: number; body: number },
+): Pick<MessageView, 'key' | 'body'> {
+  const { bytes, note } = unpackedBody(message, headers)
   const body = show(bytes, { limitChars: limits.body, mask: veil.text, indent: limits === WHOLE })
   const key = show(message.amqp ? Buffer.from(message.amqp.routingKey) : message.key, {
     limitChars: limits.key,
     mask: veil.text,
   })
+  return {
+    key: { ...key, bytes: wire.key?.length ?? key.bytes, note: (keyNote && veil.text(keyNote)) ?? key.note },
+    body: { ...body, bytes: wire.body?.length ?? 0, note: note ?? (bodyNote && veil.text(bodyNote)) ?? body.note },
+  }
+}
+
+function summary(
+  { chunk, slot, message, decoded }: Stored,
+  failure: Explained,
+  veil: Veil,
+  limits: typeof IN_LIST,
+): MessageView {
+  const facts = factsOf(chunk.entries, slot)
   return {
     id: String(letterId(chunk.id, slot)),
     state: stateNamed(chunk.states[slot]),
@@ -51,8 +65,7 @@ function summary(
     error: cut(failure.error, veil, limits.error),
     origin: cut(failure.topic ?? failure.queue ?? failure.exchange, veil, 255),
     redrives: facts.redrives,
-    key: { ...key, bytes: wire.key?.length ?? key.bytes, note: keyNote ?? key.note },
-    body: { ...body, bytes: wire.body?.length ?? 0, note: note ?? (bodyNote && veil.text(bodyNote)) ?? body.note },
+    ...presentParts(message, decoded, { headers: failure.headers, veil }, limits),
   }
 }
 

@@ -80,7 +80,7 @@ export const previewRedriveJob = defineService({
           guarantee: survey.guarantee,
           seen,
           feeders,
-          warnings: [...warnings, ...survey.warnings.map((message) => ({ code: 'reading', message }))],
+          warnings,
           suggested: suggestPace(
             total,
             flows.map((flow) => snapshot.detail(flow).reading),

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Survey } from '../../brokers/dead-letter-access.ts'
-import { newOrder } from '../../dead-letters/job.ts'
+import { newOrder, UNPACED } from '../../dead-letters/job.ts'
 import { createJob, type Job, readActiveJobs } from '../../store/jobs.ts'
 import { presentJob } from '../jobs/present.ts'
 import { jobView } from '../jobs/view.ts'
@@ -20,8 +20,7 @@ export function queueScan(context: Context, place: Place, survey: Survey, consen
       source: source.name,
       address: dlq.address,
       allowRotation: consent,
-      stopOnReturn: false,
-      protectSla: false,
+      ...UNPACED,
     })
     const queued = { state: 'queued', total: survey.depth, createdAtMs: nowMs, queuedAtMs: nowMs } as const
     return waiting ?? createJob(tx, { dlqId: dlq.id, kind: 'scan', order, createdBy: actor.name, ...queued })

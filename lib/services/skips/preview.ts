@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { jobEntry } from '../../access/audit-entries.ts'
-import { newOrder } from '../../dead-letters/job.ts'
+import { newOrder, UNPACED } from '../../dead-letters/job.ts'
 import { MOST_SKIPPED, previewSkip, type Skip } from '../../dead-letters/skip.ts'
 import { UserError } from '../../errors.ts'
 import { formatCount } from '../../lag/words.ts'
@@ -81,7 +81,7 @@ export const previewSkipJob = defineService({
 
     const span = { from: String(stall.committed), through: String(through), lastRef: ref }
     const skip: Skip = { group, topic, partition, ...span, dlq: placed?.dlq ?? null, waitSeconds }
-    const order = newOrder({ ...where, allowRotation: false, stopOnReturn: false, protectSla: false, skip })
+    const order = newOrder({ ...where, allowRotation: false, ...UNPACED, skip })
     const total = offsets.length
     const moving = stall.state === 'moving'
     const preview = previewSkip(skip, { total, members, moving, dlqIsCompacted: placed?.compacted ?? false })

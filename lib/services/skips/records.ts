@@ -1,7 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import { z } from 'zod'
 import { createDecoder, type Decoded } from '../../brokers/schema-registry.ts'
-import { show } from '../../dead-letters/content.ts'
 import { indexHeaders, plausibleMs } from '../../dead-letters/headers.ts'
 import type { Masker } from '../../dead-letters/mask.ts'
 import type { DeadLetter } from '../../dead-letters/message.ts'
@@ -10,11 +9,12 @@ import { framed } from '../../dead-letters/schemas.ts'
 import { unpackedBody, veilFor } from '../../dead-letters/shown.ts'
 import { MOST_SKIPPED } from '../../dead-letters/skip.ts'
 import { judgeBody, suspicions, type Verdict } from '../../dead-letters/suspects.ts'
+import { presentParts } from '../dlqs/present.ts'
 import { messageDetailView } from '../dlqs/view.ts'
 import { defineService, timeOf } from '../service.ts'
 import { describeDamage, MOST_READ_BYTES, readFromCommit, requireStall } from './partition.ts'
 
-const SHOWN = { keyChars: 200, bodyChars: 2000, headers: 20, headerChars: 200 }
+const SHOWN = { key: 200, body: 2000, headers: 20, headerChars: 200 }
 
 /** The notes that blame the record, and not a registry that is away or not set up. */
 const UNDECODABLE = /^Not (valid|decompressed) |the registry does not have it$/
@@ -48,8 +48,6 @@ function examine({ message: wire, position }: DeadLetter, decoded: Decoded, mask
   const headers = indexHeaders(message.headers)
   const veil = veilFor(message, headers, masker)
   const { bytes, note } = unpackedBody(message, headers)
-  const key = show(message.key, { limitChars: SHOWN.keyChars, mask: veil.text })
-  const body = show(bytes, { limitChars: SHOWN.bodyChars, mask: veil.text })
   // A key that is a number begins with zeros too, as if it named a schema that the registry lacks.
   const notes = [note, bodyNote, keyNote?.startsWith('Not valid') ? keyNote : null]
   const problem = notes.find((each) => each && UNDECODABLE.test(each))
@@ -57,8 +55,7 @@ function examine({ message: wire, position }: DeadLetter, decoded: Decoded, mask
     shown: {
       offset: String(position?.offset),
       timestamp: timeOf(plausibleMs(message.timestampMs)),
-      key: { ...key, bytes: wire.key?.length ?? 0 },
-      body: { ...body, bytes: wire.body?.length ?? 0, note: note ?? (bodyNote && veil.text(bodyNote)) ?? body.note },
+      ...presentParts(wire, decoded, { headers, veil }, SHOWN),
       headers: message.headers.slice(0, SHOWN.headers).map((header) => veil.header(header, SHOWN.headerChars)),
     },
     verdict: problem

@@ -205,6 +205,12 @@ test('an unknown origin asks for a target, and null stays null', async () => {
   expect((await lagwise.api('GET /dlqs/{id}', { id: await dlq.id() })).rememberedTarget).toBe(topic)
 })
 
+test('a filter with no name is refused, and does not select everything', async () => {
+  const { dlq } = await filled(1)
+  for (const select of [{ header: '=acme' }, { field: ' ' }])
+    await expect(dlq.preview({ select })).rejects.toThrow('Give a name')
+})
+
 test('a mistaken selection is refused in words', async () => {
   const { dlq } = await filled(1)
   await expect(dlq.preview({ select: {} })).rejects.toThrow('Choose `all`')
