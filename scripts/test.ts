@@ -75,7 +75,8 @@ const vitestArgs = [
 const vitestPassed = passes(tool('vitest'), ['run', ...vitestArgs], variables)
 const playwrightArgs = browserProjects.map((project) => `--project=${project}`)
 const playwrightPassed =
-  gaps.some(({ suites }) => suites.includes('test/e2e')) || passes(tool('playwright'), ['test', ...playwrightArgs], variables)
+  gaps.some(({ suites }) => suites.includes('test/e2e')) ||
+  passes(tool('playwright'), ['test', ...playwrightArgs], variables)
 
 await brokers.stop()
 report(gaps)

@@ -23,6 +23,9 @@ test('under capacity: the consumers needed, with no click, on a phone too', asyn
   await onCall.open(generatorURL)
   await expectInSight(answer)
   expect(onCall.clicks()).toBe(0)
+
+  await button(page, 'Acknowledge').click()
+  await expect(rowsOf(page, 'Alerts')).toContainText('Acknowledged by')
 })
 
 test('a new DLQ cause: a canary re-drive running, within four clicks', async ({ page, demo, onCall }) => {

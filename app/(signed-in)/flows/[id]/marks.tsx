@@ -67,7 +67,7 @@ export function useMarks(flow: FlowDetailView, range: Range, fromMs: number, toM
   }, [alerts, changes, jobs, fromMs, toMs])
 }
 
-/** Alerts are drawn as a bar along the top, where several at once do not drown the line. */
+/** Alerts are drawn as a bar above the plot, where they neither drown the line nor pass for a second SLA. */
 export function MarkShapes({ marks }: { marks: Mark[] }): ReactNode {
   const area = usePlotArea()
   const xOf = useXAxisScale()
@@ -88,7 +88,14 @@ export function MarkShapes({ marks }: { marks: Mark[] }): ReactNode {
         ) : (
           <>
             <rect x={x} y={area.y} width={endX - x} height={area.height} opacity={0.025} />
-            <rect x={x} y={kind === 'critical' ? area.y - 3 : area.y} width={Math.max(endX - x, 2)} height={3} />
+            <rect
+              x={x}
+              y={area.y - (kind === 'critical' ? 10 : 5)}
+              width={Math.max(endX - x, 2)}
+              height={kind === 'critical' ? 5 : 3}
+              rx={1.5}
+              opacity={0.6}
+            />
           </>
         )}
       </g>
@@ -102,7 +109,11 @@ export function MarkLegend({ marks, changesSince }: Marks): ReactNode {
     <p className="flex min-h-4 flex-wrap gap-x-4 gap-y-1 text-muted text-xs">
       {shown.map(([kind, { label, color, sign }]) => (
         <span key={kind} className="flex items-center gap-1.5">
-          <span aria-hidden style={{ color }} className={sign ? undefined : 'h-0.75 w-3.5 bg-current'}>
+          <span
+            aria-hidden
+            style={{ color }}
+            className={sign ? undefined : 'h-1.25 w-3.5 rounded-xs bg-current opacity-60'}
+          >
             {sign}
           </span>
           {label}

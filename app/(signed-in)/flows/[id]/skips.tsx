@@ -65,7 +65,13 @@ export function Skips({ flow }: { flow: FlowDetailView }): ReactNode {
         </JobProgress>
       ))}
       {partition !== null && (
-        <Suspects key={partition} flowId={flow.id} partition={partition} onClose={() => open(null)} />
+        <Suspects
+          key={partition}
+          flowId={flow.id}
+          source={flow.source}
+          partition={partition}
+          onClose={() => open(null)}
+        />
       )}
       <EarlierSkips jobs={earlier} />
     </>

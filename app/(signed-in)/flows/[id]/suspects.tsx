@@ -7,11 +7,13 @@ import { Card } from '@/app/components/card.tsx'
 import { Field, Form, Select, textOf } from '@/app/components/form.tsx'
 import { ErrorBox, Notice } from '@/app/components/notice.tsx'
 import { useRoute } from '@/app/data/live.ts'
+import { useRefuses } from '@/app/data/summary.ts'
 import { api } from '@/lib/api/client.ts'
 import { formatCount } from '@/lib/lag/words.ts'
 import type { RecordsView } from '@/lib/services/skips/records.ts'
 import { usePreview } from '../../dlqs/[id]/preview-dialog.tsx'
 import { PreviewFacts } from '../../jobs/preview.tsx'
+import { ReadOnlyNotice } from '../../jobs/read-only.tsx'
 import { StartForm } from '../../jobs/start-form.tsx'
 import { SuspectList } from './suspect-list.tsx'
 
@@ -19,12 +21,13 @@ const READ_WITHIN_MS = 60_000
 
 interface SuspectsProps {
   flowId: string
+  source: string
   partition: number
   onClose(): void
 }
 
 /** The records that a partition stands at, the choice of one, and the preview of skipping it. */
-export function Suspects({ flowId: id, partition, onClose }: SuspectsProps): ReactNode {
+export function Suspects({ flowId: id, source, partition, onClose }: SuspectsProps): ReactNode {
   const { data, error } = useRoute(
     'GET /flows/{id}/partitions/{partition}/records',
     { id, partition },
@@ -34,6 +37,7 @@ export function Suspects({ flowId: id, partition, onClose }: SuspectsProps): Rea
   const preview = usePreview<{ through: string; dlq?: string | null }>({ through: '' }, (options) =>
     api('POST /flows/{id}/skips', { id, partition, ...options }),
   )
+  const readOnly = useRefuses(source)('skip')
   const top = useRef<HTMLDivElement>(null)
   useEffect(() => top.current?.focus(), [])
   const records = data?.items ?? []
@@ -67,6 +71,7 @@ export function Suspects({ flowId: id, partition, onClose }: SuspectsProps): Rea
               onSubmit={(form) => preview.ask({ through: chosen.offset, dlq: textOf(form, 'dlq') || null })}
             >
               <ErrorBox error={preview.error} />
+              <ReadOnlyNotice source={source} job="skip" />
               <div className="flex flex-wrap items-end justify-end gap-3">
                 <Field name="dlq" label="Copy what is skipped to" className="min-w-0">
                   <Select defaultValue={preview.options.dlq === null ? '' : preview.options.dlq}>
@@ -76,7 +81,7 @@ export function Suspects({ flowId: id, partition, onClose }: SuspectsProps): Rea
                     <option value="">Lagwise's archive</option>
                   </Select>
                 </Field>
-                <Button type="submit" variant="primary" busy={preview.isPending}>
+                <Button type="submit" variant="primary" busy={preview.isPending} disabled={readOnly}>
                   Preview skipping through {chosen.offset}
                 </Button>
               </div>
