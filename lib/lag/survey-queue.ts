@@ -18,6 +18,8 @@ export function surveyQueue(memory: Memory, flow: Flow, sample: QueueSample, dep
   const { counters } = story
   const repeated = isRepeat(counters, sample, depth) && pace.now - counters.changedAt < pace.stale
   const exits = count(counters, sample, depth, pace)
+  // An empty queue may have put the head past the count of exits. What has come since is behind that head.
+  counters.arrived = Math.max(counters.arrived, (flow.lanes[0]?.commit ?? 0) + depth)
 
   const curve = curveOf(memory, flow.log, 0, pace.now)
   // A repeat is the same measurement read twice, not a second in which nothing arrived.
