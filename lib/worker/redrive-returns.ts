@@ -52,7 +52,8 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
     await site.write((tx) => updateJob(tx, job.id, { order: job.order }))
   }
   let base = await baseline()
-  let lookedAtMs = performance.now()
+  // Null until a pass asks for its first batch: one that is slow to begin would otherwise be halted before it sent any.
+  let lookedAtMs: number | null = null
   // Reading a queue is costly, so each false alarm doubles what it takes to raise the next.
   let falseAlarms = 0
   // What came back before this run began is already in its baseline.
@@ -63,6 +64,7 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
 
   return {
     async suspects(inCanary) {
+      lookedAtMs ??= performance.now()
       if (performance.now() - lookedAtMs < LOOK_EVERY_MS) return false
       lookedAtMs = performance.now()
       const arrived = await arrivals(ACK_LAG_MS)
@@ -70,6 +72,7 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
       return queue ? arrived >= enough * 2 ** falseAlarms : arrived !== 0
     },
     async check(afterCanary) {
+      lookedAtMs = null
       const arrived = await arrivals(0)
       const mayBeInBaseline = resumedInCanary || (afterCanary && falseAlarms > 0)
       if (queue && arrived <= 0 && !mayBeInBaseline) return null
@@ -86,7 +89,6 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
       }
       if (stamped === 0) falseAlarms++
       base = await baseline()
-      lookedAtMs = performance.now()
       return null
     },
   }
