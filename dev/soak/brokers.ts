@@ -87,7 +87,15 @@ export async function startBrokers(): Promise<Brokers> {
     },
     async changePassword(): Promise<void> {
       password = randomUUID()
-      const change = ['--alter', '--user', USER, '--add-config', `SCRAM-SHA-256=[password=${password}]`]
+      const change = [
+        '--alter',
+        '--entity-type',
+        'users',
+        '--entity-name',
+        USER,
+        '--add-config',
+        `SCRAM-SHA-256=[password=${password}]`,
+      ]
       await Promise.all([
         kafkaTool('org.apache.kafka.tools.ConfigCommand', ...change),
         rabbitmq.ctl(['change_password', USER, password]),

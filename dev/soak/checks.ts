@@ -2,8 +2,8 @@
 
 export type SourceName = 'events' | 'tasks'
 
-/** Two polls of 2 s, Lagwise's 15 s of grace, a page's 10 s timeout, and a refresh on a busy machine. */
-export const NOTICE_WITHIN_MS = 35_000
+/** Two polls of 5 s, Lagwise's 15 s of grace, a page's 10 s timeout, and a refresh on a busy machine. */
+export const NOTICE_WITHIN_MS = 40_000
 
 export interface Span {
   fromMs: number

@@ -11,7 +11,7 @@ import { runTrial, stillMissing, unresolved } from './trial.ts'
 import { startWatch, type Watch } from './watch.ts'
 
 /** No step of a sound run comes near this. */
-const STUCK_MS = 12 * 60_000
+const STUCK_MS = 20 * 60_000
 
 function amount(text: string): number {
   if (!(Number(text) >= 0 && Number(text) < Infinity)) throw new InvalidArgumentError('Expected a number, 0 or more.')

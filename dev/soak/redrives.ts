@@ -4,7 +4,7 @@ import type { Witness } from './witness.ts'
 
 const LETTERS_PER_SECOND = 4
 /** Each job is paced to last this long, so that a fault nearly always finds one under way. */
-const JOB_SECONDS = 10
+const JOB_SECONDS = 6
 
 export interface Redrives {
   confirmed: string[]

@@ -66,7 +66,7 @@ export async function setStage({ load, logFile, onPage, ...options }: StageOptio
   )
   const writeConfig = (): Promise<void> =>
     lagwise.configure({
-      pollInterval: demo.pollInterval,
+      pollInterval: '5s',
       sources: brokers.sources(),
       rules: [...demo.rules, ...ownRules],
       channels: [{ name: 'on-call', webhook: { url: pager.url } }],

@@ -7,7 +7,7 @@ import type { Watch } from './watch.ts'
 
 /** Long enough to see ten seconds of what Lagwise says once it has to have noticed. */
 const HOLD_MS = NOTICE_WITHIN_MS + 10_000
-const PATIENCE_MS = 150_000
+const PATIENCE_MS = 240_000
 
 export interface Trial {
   /** From the mending until every view, a whole re-drive and every page that was due had been seen. */

@@ -5,7 +5,7 @@ import { keepRedriving, type Redrives } from './redrives.ts'
 import { ALWAYS_LATE, openScreens, type Screens, SOURCES } from './screens.ts'
 import type { Stage } from './stage.ts'
 
-const LOOK_EVERY_MS = 2000
+const LOOK_EVERY_MS = 3000
 
 /** What goes on through every fault, and the record that it leaves. */
 export interface Watch {

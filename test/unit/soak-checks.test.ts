@@ -5,8 +5,8 @@ test('a claim is untrue if it is old, calm about a late flow, or made well into 
   const blind = [{ source: 'events' as const, fromMs: 0, toMs: 60_000 }]
   const at = (fromMs: number, more = {}) =>
     untruths([{ source: 'events', by: 'The tab', fromMs, toMs: fromMs + 10, ...more }], blind)
-  expect([at(20_000), at(70_000, { ageMs: 5000 }), at(40_000, { source: 'tasks' })].flat()).toEqual([])
-  expect(at(40_000)).toEqual(['The tab showed events as seen while Lagwise was blind to it'])
+  expect([at(20_000), at(70_000, { ageMs: 5000 }), at(45_000, { source: 'tasks' })].flat()).toEqual([])
+  expect(at(45_000)).toEqual(['The tab showed events as seen while Lagwise was blind to it'])
   expect(at(70_000, { ageMs: 50_000 })).toEqual(['The tab gave an old figure of events as current'])
   expect(at(70_000, { overstatedMs: 50_000 })).toEqual(['The tab gave a flow of events a wait that it never had'])
   expect(at(70_000, { calm: true })).toEqual(['The tab called a late flow of events fine'])
