@@ -1,6 +1,7 @@
+import { compressionsAlgorithms } from '@platformatic/kafka'
 import { expect, test } from 'vitest'
 import { readClassicMember } from '../../../lib/brokers/kafka/wire/member-codecs.ts'
-import { readRecords, splitBatches } from '../../../lib/brokers/kafka/wire/read-batches.ts'
+import { checksumOf, readRecords, splitBatches } from '../../../lib/brokers/kafka/wire/read-batches.ts'
 import { Slabs } from '../../../lib/brokers/kafka/wire/slabs.ts'
 import { writeBatch, writeContent } from '../../../lib/brokers/kafka/wire/write-batch.ts'
 
@@ -35,6 +36,34 @@ test('a small batch that would swell past the limit is refused', () => {
   const batch = batchOf([Buffer.alloc(129 * 1024 * 1024)], true)
   expect(batch.length).toBeLessThan(1_000_000)
   expect(readRecords(split(batch)[0]!, 0n)).toMatch(/more than 128 MB/)
+})
+
+function withContents(codec: 'none' | 'snappy' | 'lz4', contents: Buffer) {
+  const batch = Buffer.concat([batchOf(two).subarray(0, 61), contents])
+  batch[22] = compressionsAlgorithms[codec].bitmask
+  batch.writeUInt32BE(batch.length - 12, 8)
+  batch.writeUInt32BE(checksumOf(batch), 17)
+  return split(batch)[0]!
+}
+
+test('snappy and lz4 are held to the same limit', () => {
+  // Each block is one byte, repeated to 4 MB.
+  const block = `8b3e0000 1f000100 ${'ff'.repeat(16_000)} 00 500000000000`
+  for (const [codec, contents] of [
+    ['snappy', 'ffffffff03 0061'],
+    ['snappy', '82534e4150505900 0000000100000001 00000007 ffffffff03 0061'],
+    ['lz4', `04224d18607073 ${block.repeat(40)} 00000000`],
+  ] as const) {
+    const batch = withContents(codec, Buffer.from(contents.replaceAll(' ', ''), 'hex'))
+    expect(readRecords(batch, 0n)).toMatch(/more than 128 MB/)
+  }
+})
+
+test('a batch with a short header, or a record that steps back, is corrupt and no more', () => {
+  const short = Buffer.from(batchOf(two).subarray(0, 30))
+  short.writeUInt32BE(18, 8)
+  const backwards = withContents('none', Buffer.from('01000000010100', 'hex'))
+  for (const batch of [split(short)[0]!, backwards]) expect(readRecords(batch, 0n)).toMatch(/corrupt/)
 })
 
 test("a member's foreign or empty bytes mean that its topics are unknown", () => {

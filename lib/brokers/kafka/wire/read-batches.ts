@@ -1,7 +1,7 @@
-import { gunzipSync, zstdDecompressSync } from 'node:zlib'
-import { compressionsAlgorithms, crc32c, Writer } from '@platformatic/kafka'
+import { crc32c, Writer } from '@platformatic/kafka'
 import type { Header, Message } from '../../../dead-letters/message.ts'
 import { ByteReader } from './bytes.ts'
+import { DECOMPRESS, isTooLarge } from './decompress.ts'
 import type { Fetched } from './partition-codecs.ts'
 
 export const BATCH_HEADER_BYTES = 61
@@ -13,17 +13,7 @@ const LENGTH_PREFIX_BYTES = 12
 const CODEC_MASK = 0b111
 const LOG_APPEND_TIME = 1 << 3
 const CONTROL = 1 << 5
-
-/** Far above any real batch, and low enough that a small one cannot swell to fill memory. */
-const BOUNDED = { maxOutputLength: 128 * 1024 * 1024 }
-
-const DECOMPRESS: ((bytes: Buffer) => Buffer)[] = [
-  (bytes: Buffer): Buffer => bytes,
-  (bytes: Buffer): Buffer => gunzipSync(bytes, BOUNDED),
-  compressionsAlgorithms.snappy.decompressSync,
-  compressionsAlgorithms.lz4.decompressSync,
-  (bytes: Buffer): Buffer => zstdDecompressSync(bytes, BOUNDED),
-]
+const CORRUPT = 'its contents are corrupt'
 
 export interface Batch {
   /** The offset after its last. Compaction may have removed the records at either end. */
@@ -81,7 +71,7 @@ export function splitBatches({ batches, aborted }: Fetched): Batch[] {
     if (to > batches.length) break
     const bytes = batches.subarray(from, to)
     from = to
-    if (bytes[16] !== MAGIC) {
+    if (bytes[16] !== MAGIC || bytes.length < BATCH_HEADER_BYTES) {
       found.push({ next: bytes.readBigInt64BE(0) + 1n, kind: 'data', bytes })
       continue
     }
@@ -101,14 +91,16 @@ export function splitBatches({ batches, aborted }: Fetched): Batch[] {
 }
 
 /** The records from `from` on, as views of the batch's bytes, or why they cannot be read. */
-export function readRecords({ bytes }: Batch, from: bigint, limit = Infinity): LogRecord[] | string {
+export function readRecords({ bytes, next }: Batch, from: bigint, limit = Infinity): LogRecord[] | string {
   if (bytes[16] !== MAGIC) return 'it is in a format from before Kafka 0.11'
+  if (bytes.length < BATCH_HEADER_BYTES) return CORRUPT
   if (checksumOf(bytes) !== bytes.readUInt32BE(CHECKSUM_AT)) return 'its checksum is wrong'
   const attributes = bytes.readInt16BE(21)
   const decompress = DECOMPRESS[attributes & CODEC_MASK]
   if (!decompress) return 'its compression is of an unknown kind'
   const baseOffset = bytes.readBigInt64BE(0)
   const firstDelta = Number(from - baseOffset)
+  const deltas = Number(next - baseOffset)
   const baseMs = Number(bytes.readBigInt64BE(27))
   const appendedMs = attributes & LOG_APPEND_TIME ? Number(bytes.readBigInt64BE(35)) : null
   const records: LogRecord[] = []
@@ -122,11 +114,11 @@ export function readRecords({ bytes }: Batch, from: bigint, limit = Infinity): L
       if (offsetDelta >= firstDelta) {
         records.push(new LogRecord(reader, baseOffset + BigInt(offsetDelta), appendedMs ?? createdMs))
       }
-      reader.position = end
+      if (offsetDelta >= deltas) return CORRUPT
+      reader.skip(end - reader.position)
     }
   } catch (error) {
-    const tooLarge = (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE'
-    return tooLarge ? 'it decompresses to more than 128 MB' : 'its contents are corrupt'
+    return isTooLarge(error) ? 'it decompresses to more than 128 MB' : CORRUPT
   }
   return records
 }
