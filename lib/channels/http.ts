@@ -35,7 +35,8 @@ export async function postJson(
       redirect: 'manual',
       signal: AbortSignal.any([signal, AbortSignal.timeout(SEND_TIMEOUT_MS)]),
     })
-    return classify(response, await errorCodeIn(response, address), url.host)
+    const text = await beginningOf(response)
+    return classify(statusOf(response, text), response.headers, errorCodeIn(text, address), url.host)
   } catch (error) {
     return unreachable(error, url.host)
   }
@@ -46,18 +47,27 @@ export function unreachable(error: unknown, host: string): Outcome {
   return { result: 'retry', detail: networkProblem(error, host)?.message ?? `${host} could not be reached.` }
 }
 
-/** Only a bare code such as Slack's `no_service` is kept: a longer reply may echo the URL or a key. */
-async function errorCodeIn(response: Response, address: string): Promise<string | null> {
+async function beginningOf(response: Response): Promise<string> {
   const reader = response.body?.getReader()
-  const first = response.ok ? undefined : await reader?.read().catch(() => undefined)
+  const first = await reader?.read().catch(() => undefined)
   await reader?.cancel().catch(() => {})
-  const text = new TextDecoder().decode(first?.value).trim()
+  return new TextDecoder().decode(first?.value).trim()
+}
+
+/** Teams' older connectors answer 200 whatever happened, and name the real status in the body. */
+function statusOf({ ok, status }: Response, text: string): number {
+  const [failure, real = 502] = /^Webhook message delivery failed(?:.{0,99}? HTTP error ([45]\d\d))?/.exec(text) ?? []
+  return ok && failure ? Number(real) : status
+}
+
+/** Only a bare code such as Slack's `no_service` is kept: a longer reply may echo the URL or a key. */
+function errorCodeIn(text: string, address: string): string | null {
   return /^[a-z]+(_[a-z]+){1,5}$/.test(text) && !address.includes(text) ? text : null
 }
 
-function classify({ ok, status, headers }: Response, code: string | null, host: string): Outcome {
+function classify(status: number, headers: Headers, code: string | null, host: string): Outcome {
   const answer = `${host} answered ${status} ${STATUS_CODES[status] ?? ''}`.trim() + (code ? ` (${code}).` : '.')
-  if (ok) return { result: 'sent', detail: answer }
+  if (status < 300) return { result: 'sent', detail: answer }
   if (status < 400) return { result: 'failed', detail: `${answer} Redirects are not followed: give the final URL.` }
   if (status < 500 && status !== 408 && status !== 429) return { result: 'failed', detail: answer }
   return {

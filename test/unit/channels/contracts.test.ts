@@ -123,6 +123,15 @@ describe.each([
   })
 })
 
+test.each([
+  ['429', 'retry'],
+  ['413', 'failed'],
+])('a Teams connector that hides a %s behind 200 has not taken the message', async (status, result) => {
+  const body = `Webhook message delivery failed with error: Microsoft Teams endpoint returned HTTP error ${status} with ContextId 1`
+  const { url } = await startReceiver(() => ({ status: 200, body }))
+  expect(await sendBy({ teams: { url } })).toMatchObject({ result, detail: expect.stringContaining(status) })
+})
+
 test('a webhook passes the reference verifier, and takes a login from its URL', async () => {
   const secret = `whsec_${Buffer.alloc(32, 7).toString('base64')}`
   const { url, requests } = await startReceiver()
