@@ -38,14 +38,30 @@ export function fetchPolicies(api: Management, signal: AbortSignal): Promise<Pol
   return Promise.all(['policies', 'operator-policies'].map((kind) => api.list<Policy>([kind], {}, signal)))
 }
 
+const STREAM_KEYS = ['max-age', 'stream-max-segment-size-bytes', 'initial-cluster-size']
+/** The broker passes over a whole policy that has a key which the queue's type does not know. */
+const FOREIGN_KEYS: Record<string, string[]> = {
+  classic: [
+    ...STREAM_KEYS,
+    'delivery-limit',
+    'dead-letter-strategy',
+    'target-group-size',
+    'max-in-memory-length',
+    'max-in-memory-bytes',
+  ],
+  quorum: [...STREAM_KEYS, 'max-priority', 'queue-mode', 'queue-master-locator', 'ha-mode'],
+}
+
 /** The definitions that apply to a queue. The broker says so too, but seconds late, and not at all with metrics off. */
 export function policiesOn(row: QueueRow, policies: Policies): Keys[] {
   const kinds = ['all', 'queues', row.type === 'stream' ? 'streams' : `${row.type}_queues`]
+  const foreign = FOREIGN_KEYS[row.type ?? 'classic'] ?? []
   return policies.flatMap((all) =>
     all
       .filter(({ vhost, pattern, ...rest }) => {
         return vhost === row.vhost && kinds.includes(rest['apply-to']) && matches(pattern, row.name)
       })
+      .filter(({ definition }) => !foreign.some((key) => key in definition))
       .sort((a, b) => b.priority - a.priority)
       .slice(0, 1)
       .map((policy) => policy.definition),

@@ -157,6 +157,13 @@ function refusal(username: string, reason: string): Problem {
       fix: 'Grant them under Admin in the management UI, or with rabbitmqctl set_permissions.',
     }
   }
+  if (/basic auth disabled/i.test(reason)) {
+    return {
+      code: 'credentials',
+      message: 'The management API takes no passwords, and Lagwise has no other way to sign in to it.',
+      fix: 'Set management.disable_basic_auth = false in rabbitmq.conf.',
+    }
+  }
   const localOnly = /localhost/i.test(reason)
   return {
     code: 'credentials',

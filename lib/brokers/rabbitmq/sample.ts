@@ -1,3 +1,4 @@
+import { plausibleMs } from '../../dead-letters/headers.ts'
 import type { QueueSample } from '../../lag/sample.ts'
 import type { Definition } from './definition.ts'
 import { COMPLETIONS, outage, type QueueRow, type Series, timestampMs } from './queue-row.ts'
@@ -44,7 +45,9 @@ export function sampleOf(row: QueueRow, definition: Definition, atMs: number): Q
     sample.delivered = (counters.deliver_get ?? 0) - sample.redelivered
   }
   const head = row.head_message_timestamp
-  if (typeof head === 'number' && head > 0) sample.headTimestampMs = timestampMs(head)
+  // Any publisher can put any 64 bits there.
+  const headMs = typeof head === 'number' ? plausibleMs(timestampMs(head)) : null
+  if (headMs !== null) sample.headTimestampMs = headMs
   return sample
 }
 

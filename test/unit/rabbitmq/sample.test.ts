@@ -23,6 +23,11 @@ test("the head's timestamp may be in seconds or milliseconds", () => {
   for (const time of [1.8e9, 1.8e12]) expect(sample({ head_message_timestamp: time }).headTimestampMs).toBe(1.8e12)
 })
 
+test('a timestamp that no clock gave is left out, as history could not hold it', () => {
+  for (const time of [0, 1.8e18, 2 ** 64])
+    expect(sample({ head_message_timestamp: time })).not.toHaveProperty('headTimestampMs')
+})
+
 test('prefetch is summed over active consumers, and is unlimited if that of any is', () => {
   const of = (...consumers: object[]) =>
     prefetchOf({
