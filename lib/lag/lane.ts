@@ -115,10 +115,11 @@ function observeCommit(lane: Lane, commit: number, end: number, pace: Pace): voi
   const done = commit - lane.commit
   const seconds = pace.now - lane.restedAt
   const late = seconds > lateAfter(lane, pace)
+  const again = lane.nap !== null && lane.spell !== null && lane.spell.since <= lane.nap.endedAt
   if (late) noteNap(lane, seconds, pace)
   else if (lane.nap && pace.now - lane.nap.endedAt > lane.nap.seconds) lane.nap = null
-  // One late commit ends a pause. Two in a row are the consumer's new pace.
-  const paused = late && !lane.lastWasLate
+  // One late commit ends a pause. Two in a row are the consumer's new pace, as is more pause than work in one backlog.
+  const paused = late && !lane.lastWasLate && !again
   const whole = lane.rest === COMMIT
   if (paused) clearMeter(lane)
   else if (lane.rest !== FIRST_SIGHT) addToMeter(lane, done, seconds, pace.window)

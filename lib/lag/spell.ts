@@ -10,6 +10,8 @@ export interface Spell {
   /** When the newest interval ended, and how long it was. */
   measuredAt: number
   interval: number
+  /** Where among the marks' seconds the last two intervals ended that were far longer than the one before. */
+  lulls?: number[]
 }
 
 interface Mark {
@@ -35,10 +37,13 @@ export function createSpell(now: number, before: number): Spell {
 
 /** Adds a whole commit interval in which the consumer never ran out of work. */
 export function addBusyInterval(spell: Spell, done: number, seconds: number, pace: Pace): void {
-  spell.measuredAt = pace.now
-  spell.interval = seconds
   const { marks } = spell
   const last = marks.at(-1) ?? { seconds: 0, done: 0 }
+  if (spell.interval > 0 && seconds > Math.max(2.5 * spell.interval, 3.5 * pace.poll, 2 * pace.stale)) {
+    spell.lulls = [...(spell.lulls ?? []).slice(-1), last.seconds + seconds]
+  }
+  spell.measuredAt = pace.now
+  spell.interval = seconds
   const span = Math.max(pace.scale / 2, 1.5 * pace.window, 4 * seconds)
   if (last.seconds - (marks.at(-2)?.seconds ?? -Infinity) < span / MOST_MARKS) marks.pop()
   marks.push({ seconds: last.seconds + seconds, done: last.done + done })
@@ -51,7 +56,7 @@ export function measureThroughput(spell: Spell, pace: Pace): Throughput | null {
   const [first] = marks
   const last = marks.at(-1)
   if (!first || !last || first === last) return null
-  const from = marks[steadySince(marks, last, pace)] ?? first
+  const from = isFitful(spell, first) ? first : (marks[steadySince(marks, last, pace)] ?? first)
   const seconds = last.seconds - from.seconds
   const value = (last.done - from.done) / seconds
   const factor = Math.exp(relativeError(last.done - from.done, seconds, pace))
@@ -61,6 +66,11 @@ export function measureThroughput(spell: Spell, pace: Pace): Throughput | null {
   const shown = from === first ? Math.max(seconds, spell.measuredAt - spell.since + pace.poll) : seconds
   const lasted = shown - Math.max(spell.interval - pace.poll, 0)
   return { value, low: value / factor, high, hoped: lasted > pace.patience ? high : Math.max(high, earlier) }
+}
+
+/** A consumer that works in fits and starts, as one in a crash loop does, has not changed its pace with each. */
+function isFitful({ lulls = [] }: Spell, first: Mark): boolean {
+  return lulls.length === 2 && lulls.every((seconds) => seconds >= first.seconds)
 }
 
 /** Lengthens the window until its rate disagrees with that of a shorter one, then finds where the pace changed. */
