@@ -1,5 +1,6 @@
 import type { z } from 'zod'
-import type { DlqAddress } from '../dead-letters/message.ts'
+import type { AddressPattern } from '../config/pattern.ts'
+import type { DlqAddress, Message } from '../dead-letters/message.ts'
 import type { FlowAddress, Sample } from '../lag/sample.ts'
 import type { DeadLetterAccess, LogExtent } from './dead-letter-access.ts'
 
@@ -14,18 +15,26 @@ export interface BrokerKind<Settings> {
 }
 
 export interface OpenOptions {
-  /** Whether the source's include and exclude patterns admit this flow or DLQ. */
-  admits(address: FlowAddress | DlqAddress): boolean
+  /** Whether the source's patterns admit this flow or DLQ or, with `inPart`, could admit one that has these names. */
+  admits(names: AddressPattern, inPart?: boolean): boolean
   /** Whether a person has said that this is a DLQ, or that it is not. That overrules its name and its bindings. */
   isDlq?(address: DlqAddress): boolean | undefined
+  /** The consumer group that a dead letter says it failed in. */
+  groupOf?(dlq: DlqAddress, message: Message): string | null
+}
+
+/** What an earlier poll listed, by this connection or another. */
+export interface Listed {
+  flows: readonly { address: FlowAddress }[]
+  dlqs: readonly { address: DlqAddress }[]
 }
 
 export interface Broker {
   /**
-   * Changes nothing on the broker. Throws a `BrokerError` only when none of the source could be seen. Those of
-   * `lastDlqs` that a lost right hides are still listed, with no depth.
+   * Changes nothing on the broker. Throws a `BrokerError` only when none of the source could be seen. Whatever of
+   * `last` may still exist, but is hidden by a lost right or a broker that is down, is listed again as unknown.
    */
-  poll(signal: AbortSignal, lastDlqs?: DlqAddress[]): Promise<Observation>
+  poll(signal: AbortSignal, last?: Listed): Promise<Observation>
   /** Tries what watching needs, step by step, and stops at the first step that fails. Never throws. */
   test(signal: AbortSignal): Promise<Check[]>
   deadLetters: DeadLetterAccess
@@ -54,6 +63,8 @@ export interface ObservedDlq {
   depth: number | null
   /** The flows whose failures land here. */
   feeds: FlowAddress[]
+  /** For each of several `feeds`, the share of the newest dead letters that name it, where those have been read. */
+  shares?: number[]
   /** Why this is taken to be a DLQ. */
   evidence: string
   /** A log keeps what has been re-driven, so what is open is worked out from its offsets. */

@@ -1,4 +1,6 @@
 import { admits, kindOf, type Source, type SourceKind } from '../config/source.ts'
+import { explain } from '../dead-letters/failure.ts'
+import { nameOf, policyFor } from '../dead-letters/policy.ts'
 import { dlqId } from '../ids.ts'
 import type { Broker, BrokerKind } from './broker.ts'
 
@@ -16,9 +18,11 @@ async function kindFor(source: Source): Promise<{ kind: BrokerKind<unknown>; set
 /** `marks` are what people have said is a DLQ, or is not, by DLQ id. */
 export async function openBroker(source: Source, marks: Record<string, boolean> = {}): Promise<Broker> {
   const { kind, settings } = await kindFor(source)
+  const { reader } = policyFor({ topic: '' }, source.deadLetters)
   return kind.open(settings, {
-    admits: (address) => admits(source, address),
+    admits: (names, inPart) => admits(source, names, inPart),
     isDlq: (address) => marks[dlqId(source.name, address)],
+    groupOf: (dlq, message) => explain(message, { ...reader, dlq: nameOf(dlq) }).group,
   })
 }
 

@@ -33,9 +33,14 @@ export function kindOf(value: Source): SourceKind {
   return SOURCE_KINDS.find((kind) => value[kind]) as SourceKind
 }
 
-/** A DLQ topic has no group, so an include is judged on the names that the address does have. */
-export function admits({ include, exclude }: Source, address: AddressPattern): boolean {
-  const included = (pattern: AddressPattern): boolean =>
-    patternMatches(address.topic && address.group === undefined ? { ...pattern, group: undefined } : pattern, address)
+/**
+ * With `inPart`, an include is judged only on the names given: whether it could admit anything in this vhost, say.
+ * Otherwise a DLQ topic, which has no group, needs an include that names its topic.
+ */
+export function admits({ include, exclude }: Source, address: AddressPattern, inPart = false): boolean {
+  const included = (pattern: AddressPattern): boolean => {
+    if (!inPart && !(pattern.topic && address.topic)) return patternMatches(pattern, address)
+    return patternMatches(Object.fromEntries(Object.entries(pattern).filter(([name]) => name in address)), address)
+  }
   return (!include?.length || include.some(included)) && !exclude?.some((pattern) => patternMatches(pattern, address))
 }

@@ -20,6 +20,8 @@ export interface Counters {
   unacked: number
   /** The last time that many messages left at once. */
   vanished: { at: number; count: number } | null
+  /** The exits without an acknowledgement, on a queue that dead-letters those. */
+  deadLettering?: Meter
 }
 
 /** How messages left a queue since the last poll, other than by being acknowledged. */
@@ -86,6 +88,10 @@ export function count(counters: Counters, sample: QueueSample, depth: number, pa
   counters.delivered = sample.delivered ?? null
   counters.unacked = sample.unacked ?? 0
   counters.left += dropped
+  if (sample.deadLetters) {
+    counters.deadLettering ??= createMeter()
+    addToMeter(counters.deadLettering, dropped, pace.elapsed, pace.window)
+  }
   counters.arrived = Math.max(counters.arrived, counters.left + depth)
   counters.depth = depth
   counters.published = sample.published

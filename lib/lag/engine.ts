@@ -3,6 +3,7 @@ import { known, unknown } from './figure.ts'
 import { figuresOf, perConsumerFigure, unknownFigures, waitingFigure } from './figures.ts'
 import { type LaneForecast, listQueued } from './lane-forecast.ts'
 import { type Flow, type Memory, recall, timeOfSample } from './memory.ts'
+import { meterRate } from './meter.ts'
 import { keepPace, type Pace } from './pace.ts'
 import { secondsUntilWait } from './queued.ts'
 import type { FlowPolicy, Outlook, Reading, Trend } from './reading.ts'
@@ -35,6 +36,12 @@ export function read(memory: Memory, flowId: string, sample: Sample, policy: Flo
   const flow = recall(memory, flowId, `queue:${flowId}`, sample.atMs)
   const pace = paceOf(flow, sample, policy, QUEUE_STALE_SECONDS)
   return conclude(flow, surveyQueue(memory, flow, sample, sample.ready + sample.unacked, pace), sample, policy, pace)
+}
+
+/** How fast a queue has lately been handing messages to its dead-letter exchange. A log does not show that. */
+export function deadLetteringPerSecond(memory: Memory, flowId: string): number {
+  const meter = memory.flows.get(flowId)?.story.counters?.deadLettering
+  return (meter && meterRate(meter)) || 0
 }
 
 /** A probe of the record at such a commit is of one that has been processed. */
@@ -88,11 +95,10 @@ function conclude(flow: Flow, survey: Survey, sample: Sample, policy: FlowPolicy
 
   judgeRisks(survey, sample.consumers, pace)
   const load = measureLoad(survey, sample)
-  learn(story, survey, load, sample, policy, pace)
+  learn(story, survey, load, sample, pace)
   const perConsumer = perConsumerFigure(story, survey, load, policy)
   const figures = figuresOf(survey, load, perConsumer, sample.kind === 'queue', pace)
   const signals = signalsOf(story, survey, sample, figures.lossInSeconds, pace)
-  if (policy.deadLettered === null) signals.failing = 'unknown'
   const worst = worstLane(survey.forecasts)
   story.atRisk = signals.sla === 'likely' || signals.sla === 'breached' || (story.atRisk && signals.sla !== 'clear')
   const reading: Reading = {

@@ -16,7 +16,9 @@ const ONE_POLL = unknown('A rate needs two polls')
 const NO_TRAFFIC = unknown('No message has been processed while Lagwise was watching')
 const NO_SLA = unknown('No rule gives this flow an SLA')
 const NO_LIFETIME = unknown('The broker did not say how long it keeps messages')
-const LIMITED_BY_SIZE = unknown('The backlog is growing on a topic that is limited by size, which offsets do not show')
+const LIMITED_BY_SIZE = unknown(
+  'The backlog is growing on a topic that is limited by size, and the size of its messages is not known',
+)
 const TOO_OLD = unknown('The oldest message arrived before Lagwise was watching')
 const UNMEASURED = unknown('Capacity shows only after a whole commit interval with a backlog')
 const STOPPED = never('Nothing is being processed')
@@ -189,15 +191,23 @@ function lossIn(survey: Survey, load: Load): Figure {
   const { lifetime, forecasts } = survey
   let byAge: Figure = Number.isNaN(lifetime) ? NO_LIFETIME : KEPT
   if (lifetime < Infinity) byAge = forecasts.length === 0 ? KEEPING_UP : timeUntilWait(forecasts, lifetime)
-  if (survey.notes?.limitedBySize && forecasts.some(isGrowing)) {
+  const { messagesKept, room } = survey.notes ?? {}
+  const growing = forecasts.filter(isGrowing)
+  if (messagesKept === null && growing.length > 0) {
     return byAge.state === 'known' ? { ...byAge, low: 0 } : LIMITED_BY_SIZE
   }
-  const [lane] = forecasts
-  const room = survey.notes?.room
-  if (room === undefined || !lane || !(lane.stopped || load.busy.length > 0)) return byAge
-  const full = rangeOf(lane, (capacity) => {
+  const busy = forecasts.filter((lane) => lane.stopped || load.busy.includes(lane))
+  const ranges = busy.map((lane) => untilFull(lane, room ?? (messagesKept ?? Infinity) - lane.backlog))
+  const full = widest(Math.min, [Infinity, Infinity, Infinity], ranges)
+  if (byAge.state === 'known' && byAge.value < full[0]) return byAge
+  if (full[0] === Infinity) return messagesKept && growing.length > 0 ? UNMEASURED : byAge
+  // Kafka deletes whole segments, and so keeps up to one more than its limit.
+  return forecastFigure(messagesKept ? [full[0], full[1], Infinity] : full, byAge)
+}
+
+function untilFull(lane: LaneForecast, room: number): Range {
+  return rangeOf(lane, (capacity) => {
     const growth = lane.line.arrivalsPerSecond - capacity
-    return growth > 0 ? room / growth : Infinity
+    return growth > 0 ? Math.max(room, 0) / growth : Infinity
   })
-  return byAge.state === 'known' && byAge.value < full[0] ? byAge : forecastFigure(full, byAge)
 }

@@ -59,6 +59,7 @@ export interface Story extends Rhythm {
   loss: { at: number; messages: number; cause: 'retention' | 'TTL' | 'length limit' } | null
   rebalances: { times: number[]; membership: number; unsettled: boolean } | null
   deadLettered: Tally | null
+  deadLetteredAtMost: Tally | null
   redelivered: Tally | null
   counters: Counters | null
 }
@@ -144,6 +145,7 @@ function createStory(now: number): Story {
     loss: null,
     rebalances: null,
     deadLettered: null,
+    deadLetteredAtMost: null,
     redelivered: null,
     counters: null,
   }

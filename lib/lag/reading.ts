@@ -11,12 +11,8 @@ export interface FlowPolicy {
   utilisation?: number
   /** The consumers commit the last offset that they processed, and not the next, as a rule may declare. */
   commitsLastOffset?: boolean
-  /** Other flows feed its DLQ too, so `deadLettered` is only its share by traffic. */
-  sharesDlq?: boolean
   /** A retry tier holds each message this long on purpose; only the time past it counts. */
   holdSeconds?: number
-  /** A running total of what this flow has dead-lettered, where a DLQ is linked to it. Null while it cannot be counted. */
-  deadLettered?: number | null
 }
 
 export const FIGURE_NAMES = [

@@ -12,8 +12,16 @@ export interface Recorded {
 export class RecordingError extends Error {}
 
 export function printLine({ flow, sample, policy }: Recorded): string {
-  const { kind: _, atMs, consumers, problem, ...rest } = sample
-  const head = { time: new Date(atMs).toISOString(), flow, consumers, problem, ...policy }
+  const { kind: _, atMs, consumers, problem, deadLettered, deadLetteredAtMost, ...rest } = sample
+  const head = {
+    time: new Date(atMs).toISOString(),
+    flow,
+    consumers,
+    problem,
+    deadLettered,
+    deadLetteredAtMost,
+    ...policy,
+  }
   const line =
     sample.kind === 'log'
       ? { ...head, ...rest, logId: sample.logId === flow ? undefined : sample.logId }
@@ -43,8 +51,8 @@ function recorded(value: unknown): Recorded & { time: string } {
   const consumers = count(line.consumers, 'consumers')
   const sample = line.queue == null ? logSample(line, flow, atMs, consumers) : queueSample(line.queue, atMs, consumers)
   if (Object.keys(line).length <= 4 && line.consumers !== undefined) return { time, flow, sample }
-  const { problem, ...policy } = extras(LINE_EXTRAS, line, '')
-  if (problem !== undefined) sample.problem = problem
+  const policy = extras(POLICY_EXTRAS, line, '')
+  Object.assign(sample, extras(SAMPLE_EXTRAS, line, ''))
   if (sample.kind === 'log') Object.assign(sample, extras(LOG_EXTRAS, line, ''))
   return { time, flow, sample, policy }
 }
@@ -157,19 +165,21 @@ function extras<Shape>(schema: z.ZodType<Shape>, given: Fields, prefix: string):
   throw new RecordingError(`"${prefix}${issue?.path.join('.')}": ${issue?.message}`)
 }
 
-const amount = z.number().nonnegative()
+const amount = z.number().nonnegative().max(Number.MAX_SAFE_INTEGER)
 const anOffset = z.union([z.string().regex(DIGITS), z.int().nonnegative()]).transform(BigInt)
 
-const LINE_EXTRAS = z
+const SAMPLE_EXTRAS = z
+  .object({ problem: z.string(), deadLettered: amount.nullable(), deadLetteredAtMost: amount })
+  .partial()
+
+const POLICY_EXTRAS = z
   .object({
-    problem: z.string(),
     slaSeconds: z.number().positive().nullable(),
     processingMs: z.number().positive(),
     downstreamLimit: z.int().positive(),
     utilisation: z.number().positive().max(1),
     commitsLastOffset: z.boolean(),
     holdSeconds: amount,
-    deadLettered: amount,
   })
   .partial()
 
@@ -181,6 +191,7 @@ const LOG_EXTRAS = z
     members: z.array(z.object({ id: z.string(), clientId: z.string(), host: z.string(), partitions: z.array(amount) })),
     retentionMs: amount.nullable(),
     limitedBySize: z.boolean(),
+    messagesKept: amount.positive(),
     compacted: z.boolean(),
   })
   .partial()

@@ -10,6 +10,10 @@ interface SampleBase {
   consumers: number | null
   /** Why the flow as a whole could not be read. Its figures are then unknown. */
   problem?: string
+  /** A running total of what it has dead-lettered, where a DLQ is linked to it. Null while that cannot be counted. */
+  deadLettered?: number | null
+  /** Where others feed that DLQ too: the same, were every dead letter of unknown origin this flow's. */
+  deadLetteredAtMost?: number
 }
 
 export interface LogSample extends SampleBase {
@@ -26,6 +30,8 @@ export interface LogSample extends SampleBase {
   retentionMs?: number | null
   /** Retention also goes by bytes, which offsets do not show. */
   limitedBySize?: boolean
+  /** How many messages of the present size that limit lets a partition keep, where it has been measured. */
+  messagesKept?: number
   compacted?: boolean
 }
 

@@ -1,7 +1,7 @@
 import type { Figure } from './figure.ts'
 import { FIRST_SIGHT, overdueAfter } from './lane.ts'
 import type { LaneForecast } from './lane-forecast.ts'
-import type { Story } from './memory.ts'
+import type { Story, Tally } from './memory.ts'
 import { meterRate, meterSeconds } from './meter.ts'
 import { clamp, type Pace } from './pace.ts'
 import type { Risk, Signals } from './reading.ts'
@@ -59,7 +59,7 @@ export function signalsOf(story: Story, survey: Survey, sample: Sample, lossIn: 
     stalled: abandoned ? stopped : stalledWithin(pace.now - (story.emptyAt ?? -Infinity)) || stopped,
     noConsumers: abandoned ? stalledWithin(Infinity) || stopped : sample.consumers === null && stopped,
     loss: loss(story, survey, lossIn, pace) || otherwise,
-    failing: failing(story, survey, pace),
+    failing: sample.deadLettered === null ? 'unknown' : failing(story, survey, pace),
     quietSeconds: partial || survey.lanes === 0 ? null : Math.max(pace.now - survey.lastArrivalAt, 0),
     quietAtLeast: !survey.lastArrivalKnown,
   }
@@ -85,15 +85,20 @@ function loss(story: Story, survey: Survey, lossIn: Figure, pace: Pace): Signals
   if (lossIn.value > horizon) return survey.forecasts.some((lane) => lane.atLeast) && 'unknown'
   const lasting = story.shortSince !== null && pace.now - story.shortSince > pace.patience
   const sure = survey.forecasts.some((lane) => (lane.stopped ? outlastsDeploy(lane, pace) : lasting))
-  const near =
-    lossIn.value <= pace.notice || (sure && lossIn.value <= Math.min(horizon, survey.lifetime / 2 || Infinity))
+  const lifetime = Math.min(survey.lifetime || Infinity, lifetimeBySize(survey))
+  const near = lossIn.value <= pace.notice || (sure && lossIn.value <= Math.min(horizon, lifetime / 2))
   return near ? 'ahead' : 'unknown'
 }
 
+/** How long a topic's limit by size keeps a message, in the busiest partition that is behind. */
+function lifetimeBySize({ notes, forecasts }: Survey): number {
+  const busiest = forecasts.reduce((most, { line }) => Math.max(most, line.arrivalsPerSecond), 0)
+  return (notes?.messagesKept ?? Infinity) / busiest
+}
+
 /** The share of what a flow finishes with that it dead-letters; NaN while there is nothing to go by. */
-export function deadLetterShare(story: Story, survey: Survey): number {
-  if (!story.deadLettered) return 0
-  const dead = meterRate(story.deadLettered)
+export function deadLetterShare(deadLettered: Tally, survey: Survey): number {
+  const dead = meterRate(deadLettered)
   return dead / Math.max(dead, survey.drain)
 }
 
@@ -101,7 +106,7 @@ function failing(story: Story, survey: Survey, pace: Pace): Signals['failing'] {
   const { deadLettered } = story
   if (!deadLettered) return false
   if (meterSeconds(deadLettered) < pace.window / 2) return 'unknown'
-  const share = deadLetterShare(story, survey)
+  const share = deadLetterShare(deadLettered, survey)
   // A flow with little traffic has not mended between two failures, but one that has gone quiet is not failing.
   if (Number.isNaN(share)) return pace.now - survey.lastArrivalAt < 900 && 'unknown'
   return share > FAILING_SHARE

@@ -2,7 +2,6 @@ import type { LaneForecast } from './lane-forecast.ts'
 import { createTally, type Story, type Tally } from './memory.ts'
 import { addToMeter, clearMeter, meterRate } from './meter.ts'
 import type { Pace } from './pace.ts'
-import type { FlowPolicy } from './reading.ts'
 import type { LogSample, Sample } from './sample.ts'
 import type { Survey } from './survey.ts'
 
@@ -46,11 +45,14 @@ function workingMembers(sample: LogSample): number | null {
 }
 
 /** Carries forward what later readings will need to explain themselves. */
-export function learn(story: Story, survey: Survey, load: Load, sample: Sample, policy: FlowPolicy, pace: Pace): void {
+export function learn(story: Story, survey: Survey, load: Load, sample: Sample, pace: Pace): void {
   story.lastWaiting = survey.waiting
   story.hadConsumers ||= (sample.consumers ?? 0) > 0
   if (sample.consumers === 0) story.emptyAt = pace.now
-  if (policy.deadLettered !== null) story.deadLettered = tally(story.deadLettered, policy.deadLettered, pace)
+  if (sample.deadLettered !== null) {
+    story.deadLettered = tally(story.deadLettered, sample.deadLettered, pace)
+    story.deadLetteredAtMost = tally(story.deadLetteredAtMost, sample.deadLetteredAtMost, pace)
+  }
   if (sample.kind === 'queue') story.redelivered = tally(story.redelivered, sample.redelivered, pace)
   else if (sample.groupState !== undefined) countRebalances(story, sample, pace)
   if (survey.notes?.unreadable) return

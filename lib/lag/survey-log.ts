@@ -25,7 +25,7 @@ export function surveyLog(memory: Memory, flow: Flow, sample: LogSample, pace: P
   const survey = createSurvey(retentionMs === null ? Infinity : (retentionMs ?? Number.NaN) / 1000)
   const visit = { memory, flow, sample, pace, survey, lastBeyondEnd: flow.story.beyondEnd }
   flow.story.beyondEnd = null
-  if (sample.limitedBySize) notesOf(survey).limitedBySize = true
+  if (sample.limitedBySize) notesOf(survey).messagesKept = sample.messagesKept ?? null
   flow.story.firstPartitions ||= sample.partitions.reduce((count, { id }) => Math.max(count, id + 1), 0)
   for (const partition of sample.partitions) survey.partitions.push(surveyPartition(visit, partition))
   if (sample.partitions.length < flow.lanes.length) surveyMissing(visit)

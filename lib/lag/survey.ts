@@ -58,7 +58,8 @@ export interface Notes {
   skewSeconds?: number
   /** How many more messages fit before a length limit drops the oldest. */
   room?: number
-  limitedBySize?: true
+  /** How many messages a limit by size lets a partition keep. Null is such a limit that has not been measured. */
+  messagesKept?: number | null
 }
 
 export function createSurvey(lifetime: number): Survey {
@@ -131,6 +132,8 @@ export function surveyLane(
   if (due > 0 || (pace.hold > 0 && backlog > 0)) {
     const arrival = arrivalOfHead(survey, lane, curve, stopped)
     waiting = surveyWaiting(survey, arrival, pace)
+    // The wait counts from the next offset, and the one in doubt may be a message that is older.
+    if (lane.stuck?.found === 'maybe-marker') survey.waitingHigh = Infinity
     const delay = due / Math.max(lane.capacity, drain || 0)
     const atLeast = arrival.earliest === -Infinity
     // A lane that was empty a moment ago has no pace to go by, and needs none until its commit is overdue.

@@ -1,4 +1,4 @@
-import type { ObservedDlq, Problem, ProblemCode } from '../brokers/broker.ts'
+import type { ObservedDlq, Problem } from '../brokers/broker.ts'
 import type { DlqAddress } from '../dead-letters/message.ts'
 import type { Headroom } from '../lag/headroom.ts'
 import { STATUSES, type Status } from '../lag/reading.ts'
@@ -32,8 +32,6 @@ export interface FlowEntry {
   /** When it became late, failing or at risk. A spell of being unknown does not end that. */
   troubledSinceMs?: number
   retired?: true
-  /** Set while the flow is missing from polls and a warning may be the reason. */
-  hiddenBy?: ProblemCode
   tier?: { holdSeconds: number | null; flowIds: string[] }
 }
 

@@ -9,6 +9,19 @@ export interface TalliedDlq {
   entry: DlqEntry
   /** Dead letters that arrived since the last poll. Null when they could not be counted. */
   fresh: number | null
+  shares: ObservedDlq['shares']
+}
+
+/** What a flow is charged of the fresh dead letters. `atMost` adds all whose origin is in doubt. */
+export interface Charge {
+  likely: number
+  atMost: number
+}
+
+export interface FlowRates {
+  drainPerSecond: number
+  /** What a queue's own counters show it to be dead-lettering. */
+  deadLetteringPerSecond: number
 }
 
 /** `disturbed` says that a job of ours has been moving the queue's messages, so its depth is not traffic. */
@@ -22,6 +35,7 @@ export function tallyDlq(
   const fresh = last.entry ? arrivedSince(last.entry, observed, last.disturbed) : null
   return {
     fresh,
+    shares: observed.shares,
     entry: {
       id: dlqId(source, address),
       address,
@@ -58,18 +72,37 @@ function smoothedRate(last: number | null, fresh: number | null, seconds: number
 }
 
 /**
- * Each flow's part of the fresh dead letters. Offsets and depths do not say who wrote to a DLQ that several flows
- * feed, so those share its arrivals by how much each one consumes. Null for a flow with a DLQ that was not counted.
+ * Each flow's part of the fresh dead letters. What nothing traces to one of the flows that feed a DLQ is split among them
+ * by how much each consumes. Null for a flow with a DLQ that was not counted.
  */
-export function shareOut(dlqs: TalliedDlq[], drainOf: (flowId: string) => number): Map<string, number | null> {
-  const shares = new Map<string, number | null>()
-  for (const { entry, fresh } of dlqs) {
-    const total = entry.flowIds.reduce((sum, id) => sum + drainOf(id), 0)
-    for (const id of entry.flowIds) {
-      const part = total > 0 ? drainOf(id) / total : 1 / entry.flowIds.length
-      const earlier = shares.get(id)
-      shares.set(id, fresh === null || earlier === null ? null : (earlier ?? 0) + fresh * part)
+export function shareOut(dlqs: TalliedDlq[], ratesOf: (flowId: string) => FlowRates): Map<string, Charge | null> {
+  const charges = new Map<string, Charge | null>()
+  for (const { entry, fresh, shares } of dlqs) {
+    const rates = entry.flowIds.map(ratesOf)
+    const traced = shares ?? sharesByCounters(rates, entry.arrivalsPerSecond ?? 0)
+    const untraced = Math.max(0, 1 - sum(traced))
+    const drain = sum(rates.map(({ drainPerSecond }) => drainPerSecond))
+    for (const [index, id] of entry.flowIds.entries()) {
+      const own = traced[index] ?? 0
+      const byTraffic = drain > 0 ? (rates[index]?.drainPerSecond ?? 0) / drain : 1 / rates.length
+      const earlier = charges.get(id)
+      if (fresh === null || earlier === null) charges.set(id, null)
+      else {
+        const likely = (earlier?.likely ?? 0) + fresh * (own + untraced * byTraffic)
+        charges.set(id, { likely, atMost: (earlier?.atMost ?? 0) + fresh * (own + untraced) })
+      }
     }
   }
-  return shares
+  return charges
+}
+
+/** Counters and depths are stale by different amounts, so counters that explain half of the arrivals explain all. */
+function sharesByCounters(rates: FlowRates[], arrivalsPerSecond: number): number[] {
+  const counted = rates.map(({ deadLetteringPerSecond }) => deadLetteringPerSecond)
+  const whole = Math.max(sum(counted), arrivalsPerSecond / 2)
+  return counted.map((rate) => rate / whole || 0)
+}
+
+function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0)
 }

@@ -1,18 +1,20 @@
 import { coveringRule, policyOf } from '../alerts/rules.ts'
-import type { ObservedFlow, Problem } from '../brokers/broker.ts'
+import type { ObservedFlow } from '../brokers/broker.ts'
 import type { Rule } from '../config/rule.ts'
 import { Recorder } from '../history/recorder.ts'
 import { flowId } from '../ids.ts'
-import { forget, type Memory, read, unknownReading } from '../lag/engine.ts'
+import { deadLetteringPerSecond, forget, type Memory, read, unknownReading } from '../lag/engine.ts'
 import { valueOrNull } from '../lag/figure.ts'
 import { headroomOf } from '../lag/headroom.ts'
 import { flowName } from '../lag/name.ts'
 import { type FlowPolicy, INCIDENT_STATUSES, type Reading } from '../lag/reading.ts'
-import type { FlowAddress } from '../lag/sample.ts'
+import type { FlowAddress, Sample } from '../lag/sample.ts'
+import type { Log } from '../log.ts'
 import type { FlowChunk } from '../store/history.ts'
 import { type FlowEntry, worstFirst } from '../store/snapshot.ts'
 import type { FlowDetail } from '../store/snapshot-body.ts'
 import type { Snapshot } from '../store/snapshots.ts'
+import type { Charge, FlowRates } from './poll-dlqs.ts'
 
 interface Tracked {
   id: string
@@ -22,10 +24,8 @@ interface Tracked {
   /** Worked out again only when the rules change. */
   cover: { rules: readonly Rule[]; rule: Rule | null; policy: FlowPolicy } | null
   drainPerSecond: number
-  deadLettered: number
-  hiddenBy: Problem['code'] | undefined
-  /** Unknown to the last worker. Its connection remembered the flow, and a new one may not be able to find it. */
-  inheritedUnknown: boolean
+  /** Running totals. */
+  deadLettered: Charge
   troubledSinceMs: number | undefined
   lastPoll: number
 }
@@ -42,11 +42,7 @@ export interface FlowPoll {
   rules: readonly Rule[]
   retired: ReadonlySet<string>
   /** What each flow with a DLQ has dead-lettered since the last poll, or null if that is unknown. */
-  deadLettered: ReadonlyMap<string, number | null>
-  /** The flows whose DLQ is fed by others too. */
-  sharingDlq: ReadonlySet<string>
-  warnings: Problem[]
-  lastWarnings: Problem[]
+  deadLettered: ReadonlyMap<string, Charge | null>
 }
 
 /** Carries a source's flows from one poll to the next: through the engine, and into history. */
@@ -55,70 +51,46 @@ export class FlowTracker {
   /** History that is ready to store. The caller empties it once it has. */
   readonly closed: FlowChunk[] = []
   readonly #source: string
+  readonly #log: Log
   readonly #byId = new Map<string, Tracked>()
   /** Spares hashing every flow's names at every poll. */
   readonly #byNames = new Map<string, Map<string, Tracked>>()
   #polls = 0
 
-  constructor(source: string, memory: Memory, last: Snapshot | null, admits: (address: FlowAddress) => boolean) {
+  constructor(source: string, memory: Memory, last: Snapshot | null, log: Log) {
+    this.#log = log
     this.#source = source
     this.memory = memory
     for (const flow of last?.head.flows ?? []) {
       const { recent, sparkline } = (last as Snapshot).detail(flow)
-      const tracked = this.#track(flow.address, sparkline)
-      tracked.troubledSinceMs = flow.troubledSinceMs
-      if (admits(flow.address)) {
-        tracked.hiddenBy = flow.hiddenBy
-        tracked.inheritedUnknown = flow.status === 'unknown'
-      }
+      this.#track(flow.address, sparkline).troubledSinceMs = flow.troubledSinceMs
       if (recent.toMs > 0) this.closed.push({ flowId: flow.id, ...recent })
     }
   }
 
-  drainOf(id: string): number {
-    return this.#byId.get(id)?.drainPerSecond ?? 0
+  ratesOf(id: string): FlowRates {
+    const drainPerSecond = this.#byId.get(id)?.drainPerSecond ?? 0
+    return { drainPerSecond, deadLetteringPerSecond: deadLetteringPerSecond(this.memory, id) }
   }
 
   /** Worst first, then by name. */
   advance(poll: FlowPoll): PolledFlow[] {
     this.#polls++
     const flows = poll.observed.map((observed) => this.#read(observed, poll))
-    for (const tracked of this.#byId.values()) {
-      if (tracked.lastPoll === this.#polls) continue
-      const warning =
-        warningThatHides(tracked, poll) ??
-        stillDenied(tracked, poll) ??
-        (this.#polls === 1 && tracked.inheritedUnknown ? poll.warnings[0] : undefined)
-      tracked.hiddenBy = warning?.code
-      if (!warning) this.#drop(tracked)
-      else
-        flows.push(
-          this.#polled(
-            tracked,
-            unknownReading(poll.atMs, this.#cover(tracked, poll).policy.slaSeconds, warning.message),
-            poll,
-          ),
-        )
-    }
+    for (const tracked of this.#byId.values()) if (tracked.lastPoll !== this.#polls) this.#drop(tracked)
     return flows.sort((a, b) => worstFirst(a.entry, b.entry) || (a.name < b.name ? -1 : 1))
   }
 
-  #read({ address, sample, tier }: ObservedFlow, poll: FlowPoll): PolledFlow {
+  #read({ address, sample: seen, tier }: ObservedFlow, poll: FlowPoll): PolledFlow {
     const [outer, inner] = namesOf(address)
     const tracked = this.#byNames.get(outer)?.get(inner) ?? this.#track(address, [])
     tracked.lastPoll = this.#polls
-    tracked.hiddenBy = undefined
 
     let { policy } = this.#cover(tracked, poll)
-    const fresh = poll.deadLettered.get(tracked.id)
-    if (fresh !== undefined) {
-      tracked.deadLettered += fresh ?? 0
-      policy = { ...policy, deadLettered: fresh === null ? null : tracked.deadLettered }
-      if (poll.sharingDlq.has(tracked.id)) policy.sharesDlq = true
-    }
+    const sample = charged(seen, tracked.deadLettered, poll.deadLettered.get(tracked.id))
     if (tier?.holdSeconds) policy = { ...policy, holdSeconds: tier.holdSeconds }
 
-    const reading = read(this.memory, tracked.id, sample, policy)
+    const reading = this.#readingOf(tracked, sample, policy)
     tracked.drainPerSecond = valueOrNull(reading.figures.drainPerSecond) ?? 0
     const closed = tracked.recorder.record(sample, reading)
     if (closed) this.closed.push({ flowId: tracked.id, ...closed })
@@ -133,8 +105,26 @@ export class FlowTracker {
     return polled
   }
 
+  /** A damaged checkpoint would otherwise fail every poll of the source, and never be replaced. */
+  #readingOf({ id, name }: Tracked, sample: Sample, policy: FlowPolicy): Reading {
+    try {
+      return read(this.memory, id, sample, policy)
+    } catch (error) {
+      this.#log.error(
+        { err: error, source: this.#source, flow: name },
+        'A flow could not be measured, so it starts afresh',
+      )
+      forget(this.memory, id)
+      return unknownReading(
+        sample.atMs,
+        policy.slaSeconds,
+        "This flow could not be measured. The cause is in Lagwise's log",
+      )
+    }
+  }
+
   #polled(tracked: Tracked, reading: Reading, poll: FlowPoll): PolledFlow {
-    const { id, name, address, recorder, hiddenBy } = tracked
+    const { id, name, address, recorder } = tracked
     const { rule } = this.#cover(tracked, poll)
     // A retired flow whose consumers are back at work is in use again.
     const retired = (poll.retired.has(id) && tracked.drainPerSecond === 0) || undefined
@@ -150,7 +140,6 @@ export class FlowTracker {
         headroom: headroomOf(reading),
         troubledSinceMs: tracked.troubledSinceMs,
         retired,
-        hiddenBy,
       },
       name,
       rule,
@@ -177,9 +166,7 @@ export class FlowTracker {
       recorder: new Recorder(this.#byId.size, sparkline),
       cover: null,
       drainPerSecond: 0,
-      deadLettered: 0,
-      hiddenBy: undefined,
-      inheritedUnknown: false,
+      deadLettered: { likely: 0, atMost: 0 },
       troubledSinceMs: undefined,
       lastPoll: 0,
     }
@@ -204,21 +191,14 @@ function namesOf(address: FlowAddress): [string, string] {
   return 'topic' in address ? [address.group, address.topic] : [address.vhost, address.queue]
 }
 
-/** A flow that goes missing just as a warning appears is unknown, not gone, for as long as that warning stands. */
-function warningThatHides({ hiddenBy }: Tracked, { warnings, lastWarnings }: FlowPoll): Problem | undefined {
-  return warnings.find(({ code }) => code === hiddenBy || !lastWarnings.some((last) => last.code === code))
-}
-
-const DENIED: Problem = {
-  code: 'permission',
-  message: 'This flow has not been seen since Lagwise lost a right on it.',
-  fix: 'Grant the right again, or retire the flow.',
-}
-
-/** After a restart, a broker no longer knows what it is being denied. Only the flow's return, or a person, ends that. */
-function stillDenied({ id, inheritedUnknown, hiddenBy, lastPoll }: Tracked, poll: FlowPoll): Problem | undefined {
-  if (!inheritedUnknown || lastPoll > 0 || poll.retired.has(id)) return undefined
-  return hiddenBy === DENIED.code || poll.lastWarnings.some(({ code }) => code === DENIED.code) ? DENIED : undefined
+/** The totals go into the sample, and so into history and exports. */
+function charged(sample: Sample, totals: Charge, fresh: Charge | null | undefined): Sample {
+  if (fresh === undefined) return sample
+  if (fresh === null) return { ...sample, deadLettered: null }
+  totals.likely += fresh.likely
+  totals.atMost += fresh.atMost
+  const [deadLettered, atMost] = [totals.likely, totals.atMost].map((total) => Math.round(total * 100) / 100)
+  return atMost === deadLettered ? { ...sample, deadLettered } : { ...sample, deadLettered, deadLetteredAtMost: atMost }
 }
 
 function rankOf({ status, figures, slaSeconds }: Reading): number {

@@ -1,4 +1,4 @@
-import { type Broker, BrokerError, type Observation, type OpenOptions, type Problem } from '../brokers/broker.ts'
+import { type Broker, BrokerError, type Observation, type Problem } from '../brokers/broker.ts'
 import type { Rule } from '../config/rule.ts'
 import { dlqId } from '../ids.ts'
 import { createMemory, loadMemory, type Memory, saveMemory } from '../lag/engine.ts'
@@ -47,15 +47,10 @@ export class SourcePoller {
   }
 
   /** Takes up where the last poll of this source, by any worker, left off. */
-  static async resume(
-    worker: LeasedWorker,
-    source: string,
-    broker: Pick<Broker, 'poll'>,
-    admits: OpenOptions['admits'] = () => true,
-  ): Promise<SourcePoller> {
+  static async resume(worker: LeasedWorker, source: string, broker: Pick<Broker, 'poll'>): Promise<SourcePoller> {
     const last = await readSnapshot(worker.store.db, source)
     const saved = await readCheckpoint(worker.store.db, source)
-    const flows = new FlowTracker(source, memoryFrom(saved, worker.log), last, admits)
+    const flows = new FlowTracker(source, memoryFrom(saved, worker.log), last, worker.log)
     return new SourcePoller(worker, source, broker, flows, last?.head ?? null)
   }
 
@@ -116,10 +111,11 @@ export class SourcePoller {
 
   async #observe(): Promise<Observation | Problem> {
     const { signal, log } = this.#worker
-    const lastDlqs = this.#head?.dlqs.map(({ address }) => address)
+    // Retiring a flow is how a person ends one that a lost right hides.
+    const last = { flows: this.#head?.flows.filter(({ retired }) => !retired) ?? [], dlqs: this.#head?.dlqs ?? [] }
     const deadline = AbortSignal.timeout(POLL_DEADLINE_MS)
     try {
-      return await this.#broker.poll(AbortSignal.any([signal, deadline]), lastDlqs)
+      return await this.#broker.poll(AbortSignal.any([signal, deadline]), last)
     } catch (error) {
       if (error instanceof BrokerError) return error.problem
       if (deadline.aborted) {
@@ -150,10 +146,7 @@ export class SourcePoller {
       observed: seen.flows,
       rules,
       retired,
-      deadLettered: shareOut(dlqs, (id) => this.#flows.drainOf(id)),
-      sharingDlq: new Set(dlqs.flatMap(({ entry }) => (entry.flowIds.length > 1 ? entry.flowIds : []))),
-      warnings,
-      lastWarnings: last?.warnings ?? [],
+      deadLettered: shareOut(dlqs, (id) => this.#flows.ratesOf(id)),
     })
     const head: SnapshotHead = {
       source,

@@ -1,5 +1,5 @@
 import { withBroker } from '../brokers/open.ts'
-import { admits, type Source } from '../config/source.ts'
+import type { Source } from '../config/source.ts'
 import { listDeclared } from '../store/declarations.ts'
 import { readMarks } from '../store/dlqs-marks.ts'
 import { readSettings } from '../store/settings.ts'
@@ -58,7 +58,7 @@ function watchSource(
       withBroker(
         source,
         async (broker) => {
-          const poller = await SourcePoller.resume(leased, source.name, broker, (address) => admits(source, address))
+          const poller = await SourcePoller.resume(leased, source.name, broker)
           const clockStep = watchClock()
           await repeat(leased, name, pollIntervalMs, () => poller.poll(Date.now, clockStep))
           await poller.checkpoint()

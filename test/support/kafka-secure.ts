@@ -11,7 +11,7 @@ export const PASSWORD = 'pa55-w0rd'
 export const REAUTHENTICATE_MS = 2000
 
 /** Users of the PLAIN mechanism. Only `admin` has rights until a test grants some. */
-const USERS = ['admin', 'nobody', 'watcher', 'partial', 'revoked', 'writer', 'cursorless', 'redriver']
+const USERS = ['admin', 'nobody', 'watcher', 'partial', 'revoked', 'blinded', 'writer', 'cursorless', 'redriver']
 
 export async function selfSigned(directory: string, name: string) {
   const [key, cert] = [join(directory, `${name}.key`), join(directory, `${name}.crt`)]

@@ -21,7 +21,7 @@ export function eventually<Result>(check: () => Result | Promise<Result>): Promi
 /** A source that lasts for one test. With `topics` it sees only those, since suites share their broker. */
 export function openKafka(topics: string[] | null, settings: object = {}): Broker {
   const broker = kafka.open(kafka.settings.parse({ brokers: kafkaBrokers(), ...settings }), {
-    admits: (address) => topics === null || ('topic' in address && topics.includes(address.topic)),
+    admits: ({ topic }) => topics === null || topic === undefined || topics.includes(topic),
   })
   onTestFinished(() => broker.close())
   return broker

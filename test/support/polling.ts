@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest'
-import { BrokerError, type Observation, type Problem } from '../../lib/brokers/broker.ts'
+import { BrokerError, type Listed, type Observation, type Problem } from '../../lib/brokers/broker.ts'
 import { acquireLease, revokeLease } from '../../lib/store/leases.ts'
 import { SourcePoller } from '../../lib/worker/poll-source.ts'
 import { startInProcess } from './lagwise.ts'
@@ -11,21 +11,29 @@ export async function scriptedPolls(config: object = {}) {
   onTestFinished(() => lagwise.stop())
   const { store, log } = lagwise
   let next: Observation | Problem
-  const broker = { poll: async () => ('flows' in next ? next : Promise.reject(new BrokerError(next))) }
+  const handed: (Listed | undefined)[] = []
+  const broker = {
+    async poll(_: AbortSignal, last?: Listed) {
+      handed.push(last)
+      return 'flows' in next ? next : Promise.reject(new BrokerError(next))
+    },
+  }
 
-  async function resume(admits?: () => boolean) {
+  async function resume() {
     const lease = await store.write(async (tx) => {
       await revokeLease(tx, 'poll:events')
       return acquireLease(tx, { name: 'poll:events', holder: 'test', nowMs: 0, expiresAtMs: Number.MAX_SAFE_INTEGER })
     })
     const worker = { store, log, lease: lease!, signal: new AbortController().signal }
-    return { worker, poller: await SourcePoller.resume(worker, 'events', broker, admits) }
+    return { worker, poller: await SourcePoller.resume(worker, 'events', broker) }
   }
 
   let current = await resume()
   const clockSteps: number[] = []
   return {
     ...lagwise,
+    /** What each poll told the broker of the one before. */
+    handed,
     worker: () => current.worker,
     /** How far the next poll finds the clock set: before it asks the broker, and while it does. */
     clockSteps,
@@ -37,8 +45,8 @@ export async function scriptedPolls(config: object = {}) {
       )
     },
     /** As after a crash: all that is kept is what was stored. */
-    async crash(admits?: () => boolean) {
-      current = await resume(admits)
+    async crash() {
+      current = await resume()
     },
   }
 }

@@ -124,7 +124,7 @@ test.each<Recorded>([
     }),
     policy: { holdSeconds: 60 },
   },
-  { flow: 'mail', sample: queue(0, 3, 9, null, { prefetch: 10, problem: 'Down' }), policy: { deadLettered: 0.5 } },
+  { flow: 'mail', sample: queue(0, 3, 9, null, { prefetch: 10, problem: 'Down', deadLettered: 0.5 }), policy: {} },
 ])('a printed line reads back as it was: $flow', (recorded) => {
   expect(parseLine(printLine(recorded))).toMatchObject(recorded)
 })

@@ -1,4 +1,4 @@
-import type { Check, Problem } from '../broker.ts'
+import type { Check, OpenOptions, Problem } from '../broker.ts'
 import type { Cluster } from './client/cluster.ts'
 import { Fault } from './client/fault.ts'
 import { fetchBatches, listOffsets, topicConfigs } from './client/logs.ts'
@@ -14,7 +14,7 @@ function outcome(name: string, problem: Problem | undefined, fatal: boolean, det
 }
 
 /** Each step is taken only when the caller asks for the next check. */
-export async function* connectionChecks(cluster: Cluster): AsyncGenerator<Check> {
+export async function* connectionChecks(cluster: Cluster, options: OpenOptions): AsyncGenerator<Check> {
   const refused = await cluster.refresh(null)
   yield outcome('Connect and sign in', refused?.problem, true, `Found ${count(cluster.brokers.size, 'broker')}`)
 
@@ -27,17 +27,19 @@ export async function* connectionChecks(cluster: Cluster): AsyncGenerator<Check>
   await directory.read(0)
   const groups = [...directory.groups.values()]
   const [hidden] = await hiddenByRights(cluster, groups.length)
-  const [failure] = groups.flatMap(({ commits }) => (commits instanceof Fault ? [commits.problem] : []))
+  const [failure] = groups.flatMap(({ commits }) =>
+    commits instanceof Fault && !commits.denied ? [commits.problem] : [],
+  )
   const noneReadable = groups.length > 0 && groups.every(({ commits }) => commits instanceof Fault)
   const topics = [...cluster.topics.keys()].filter((name) => !name.startsWith('__'))
   yield outcome(
     'Describe groups and topics',
-    hidden ?? deniedGroups(groups)[0] ?? failure,
+    hidden ?? deniedGroups(groups, options)[0] ?? failure,
     hidden !== undefined || noneReadable,
     `Found ${count(groups.length, 'group')} and ${count(topics.length, 'topic')}`,
   )
 
-  const [topic] = topics
+  const topic = topics.find((name) => options.admits({ topic: name }, true)) ?? topics[0]
   if (topic === undefined) return
   const config = (await topicConfigs(cluster, [topic])).get(topic)
   yield outcome('Read retention', denial(config, '"loss in" is unknown'), false, `Tried on ${topic}`)

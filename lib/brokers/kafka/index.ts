@@ -1,10 +1,10 @@
 import { addAbortListener } from 'node:events'
-import type { DlqAddress } from '../../dead-letters/message.ts'
 import {
   type Broker,
   BrokerError,
   type BrokerKind,
   type Check,
+  type Listed,
   type Observation,
   type OpenOptions,
   type Problem,
@@ -57,11 +57,10 @@ function open(settings: KafkaSettings, options: OpenOptions): Broker {
   }
 
   return {
-    poll(signal: AbortSignal, lastDlqs: DlqAddress[] = []): Promise<Observation> {
-      const topics = lastDlqs.flatMap((dlq) => ('topic' in dlq ? dlq.topic : []))
+    poll(signal: AbortSignal, last?: Listed): Promise<Observation> {
       // A poll that its caller gave up on may still be running.
       const observation = polling.then(() =>
-        signal.aborted ? Promise.reject(signal.reason) : watcher.poll(signal, topics),
+        signal.aborted ? Promise.reject(signal.reason) : watcher.poll(signal, last),
       )
       polling = observation.catch(() => {})
       return unlessAborted(observation, signal)
@@ -71,7 +70,7 @@ function open(settings: KafkaSettings, options: OpenOptions): Broker {
       const checks: Check[] = []
       try {
         await read(signal, async (cluster) => {
-          for await (const check of connectionChecks(cluster)) {
+          for await (const check of connectionChecks(cluster, options)) {
             checks.push(check)
             if (check.result === 'failed') return
           }

@@ -1,4 +1,4 @@
-import { BrokerError, type Check, type Problem } from '../broker.ts'
+import { BrokerError, type Check, type OpenOptions, type Problem } from '../broker.ts'
 import { closeQuietly, connectAmqp } from './amqp.ts'
 import { fetchOverview, fetchVisibility, hiddenVhosts } from './cluster.ts'
 import type { Management } from './management.ts'
@@ -7,6 +7,7 @@ import type { RabbitmqSettings } from './settings.ts'
 export async function testConnection(
   api: Management,
   settings: RabbitmqSettings,
+  { admits }: OpenOptions,
   signal: AbortSignal,
 ): Promise<Check[]> {
   const checks: Check[] = []
@@ -23,7 +24,8 @@ export async function testConnection(
     passed(`Signed in to RabbitMQ ${version} at ${api.url}`)
     step = 'Vhosts'
     const { visible, hidden } = await fetchVisibility(api, signal)
-    passed(`${visible.size} visible`, hidden.size > 0 ? hiddenVhosts([...hidden]) : null)
+    const missed = [...hidden].filter((vhost) => admits({ vhost }, true))
+    passed(`${visible.size} visible`, missed.length > 0 ? hiddenVhosts(missed) : null)
     step = 'Metrics'
     passed('The broker counts messages', metricsOff)
     step = 'AMQP'

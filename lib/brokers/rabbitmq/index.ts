@@ -17,7 +17,7 @@ export const rabbitmq: BrokerKind<RabbitmqSettings> = {
     const api = openManagement(settings)
     return {
       poll: poller(api, options),
-      test: (signal: AbortSignal): Promise<Check[]> => testConnection(api, settings, signal),
+      test: (signal: AbortSignal): Promise<Check[]> => testConnection(api, settings, options, signal),
       deadLetters: deadLetterAccess({ api, settings, holding: new Map() }),
       close: api.close,
     }

@@ -1,5 +1,5 @@
 import type { FlowAddress, QueueSample } from '../../lag/sample.ts'
-import type { Observation, OpenOptions } from '../broker.ts'
+import type { Broker, Listed, Observation, OpenOptions } from '../broker.ts'
 import { fetchAlarm, hiddenVhosts, orNull } from './cluster.ts'
 import { definitionOf } from './definition.ts'
 import { queueLookups, type SampledQueue } from './lookups.ts'
@@ -7,7 +7,7 @@ import type { Management } from './management.ts'
 import { keyOf, type QueueRow } from './queue-row.ts'
 import { depthOf, SAMPLE_COLUMNS, sampleOf, unreadable } from './sample.ts'
 import { fetchStreamReaders, streamSample } from './streams.ts'
-import { DEFINITION_COLUMNS, fetchTopology, type KnownQueue, type Topology } from './topology.ts'
+import { DEFINITION_COLUMNS, fetchTopology, type KnownQueue, recalledQueues, type Topology } from './topology.ts'
 
 /** The topology is read again after this many times as long as reading it took: every few seconds on a small broker. */
 const TOPOLOGY_REST_FACTOR = 100
@@ -18,7 +18,7 @@ interface Listing {
   atMs: number
 }
 
-export function poller(api: Management, options: OpenOptions): (signal: AbortSignal) => Promise<Observation> {
+export function poller(api: Management, options: OpenOptions): Broker['poll'] {
   const { admits } = options
   const addLookups = queueLookups(api)
   let topology: Topology | null = null
@@ -31,26 +31,28 @@ export function poller(api: Management, options: OpenOptions): (signal: AbortSig
     return { rows: await api.list<QueueRow>(['queues'], query, signal), atMs }
   }
 
-  async function gather(signal: AbortSignal): Promise<Listing & { known: Topology }> {
+  async function gather(signal: AbortSignal, last: Listed | undefined): Promise<Listing & { known: Topology }> {
     if (topology && performance.now() < topologyDueMs) {
       const listing = await list(SAMPLE_COLUMNS, signal)
       if (describes(topology, listing.rows)) return { ...listing, known: topology }
     }
     const startedMs = performance.now()
     const listing = await list([...SAMPLE_COLUMNS, ...DEFINITION_COLUMNS], signal)
-    topology = await fetchTopology(api, listing.rows, topology, options, signal)
+    topology = await fetchTopology(api, listing.rows, topology?.queues ?? recalledQueues(last), options, signal)
     topologyDueMs = startedMs + Math.min(TOPOLOGY_MAX_AGE_MS, (performance.now() - startedMs) * TOPOLOGY_REST_FACTOR)
     return { ...listing, known: topology }
   }
 
   function admitted(vhost: string, names: string[]): FlowAddress[] {
-    return names.map((queue) => ({ vhost, queue })).filter(admits)
+    return names.map((queue) => ({ vhost, queue })).filter((address) => admits(address))
   }
 
-  return async (signal: AbortSignal): Promise<Observation> => {
+  return async (signal: AbortSignal, last?: Listed): Promise<Observation> => {
     const requestsBefore = api.requests
-    const [{ rows, atMs, known }, alarm] = await Promise.all([gather(signal), orNull(fetchAlarm(api, signal))])
-    const hidden = [...known.queues.values()].filter(({ definition }) => known.hiddenVhosts.has(definition.vhost))
+    const [{ rows, atMs, known }, alarm] = await Promise.all([gather(signal, last), orNull(fetchAlarm(api, signal))])
+    const hidden = [...known.queues.values()].filter(
+      ({ definition: { vhost, name } }) => known.hiddenVhosts.has(vhost) && admits({ vhost, queue: name }),
+    )
     const queues = [...rows, ...hidden.map(({ definition: { vhost, name } }) => ({ vhost, name }))]
       .filter((row) => admits({ vhost: row.vhost, queue: row.name }))
       .map((row) => {

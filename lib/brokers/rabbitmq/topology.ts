@@ -1,4 +1,4 @@
-import type { OpenOptions } from '../broker.ts'
+import type { Listed, OpenOptions } from '../broker.ts'
 import { fetchOverview, fetchVisibility, type Overview } from './cluster.ts'
 import { type Definition, definitionOf, fetchPolicies, policiesOn } from './definition.ts'
 import type { Management } from './management.ts'
@@ -26,7 +26,7 @@ export const DEFINITION_COLUMNS = ['type', 'auto_delete', 'arguments', 'effectiv
 export async function fetchTopology(
   api: Management,
   rows: QueueRow[],
-  previous: Topology | null,
+  previous: Topology['queues'],
   { isDlq }: OpenOptions,
   signal: AbortSignal,
 ): Promise<Topology> {
@@ -39,7 +39,7 @@ export async function fetchTopology(
     const reported = row.effective_policy_definition ?? {}
     const definition = definitionOf(row, Object.keys(reported).length > 0 ? [reported] : policiesOn(row, policies))
     const key = keyOf(row.vhost, row.name)
-    return { key, definition, served: isServed(row) || previous?.queues.get(key)?.served === true }
+    return { key, definition, served: isServed(row) || previous.get(key)?.served === true }
   })
   const bindings = defined.some(({ definition }) => definition.deadLetter)
     ? await api.list<BindingRow>(['bindings'], { columns: BINDING_COLUMNS }, signal)
@@ -57,8 +57,25 @@ export async function fetchTopology(
   const queues = new Map<string, KnownQueue>()
   for (const { key, ...queue } of defined) queues.set(key, { ...queue, role: roles.get(key) ?? { is: 'flow' } })
   // A queue that we may no longer see has not been deleted.
-  for (const [key, queue] of previous?.queues ?? []) if (hidden.has(queue.definition.vhost)) queues.set(key, queue)
+  for (const [key, queue] of previous) if (hidden.has(queue.definition.vhost)) queues.set(key, queue)
   return { overview, hiddenVhosts: hidden, queues }
+}
+
+/** All that an earlier connection has left of its topology. */
+export function recalledQueues(last: Listed | undefined): Topology['queues'] {
+  const queues: Topology['queues'] = new Map()
+  const dlq: Role = { is: 'dlq', evidence: 'It was one when it was last seen', feeds: [] }
+  for (const [listed, role] of [
+    [last?.flows, { is: 'flow' }],
+    [last?.dlqs, dlq],
+  ] as const) {
+    for (const { address } of listed ?? []) {
+      if (!('queue' in address)) continue
+      const definition = definitionOf({ vhost: address.vhost, name: address.queue }, [])
+      queues.set(keyOf(address.vhost, address.queue), { definition, role, served: false })
+    }
+  }
+  return queues
 }
 
 function isServed({ consumers, message_stats: counters }: QueueRow): boolean {

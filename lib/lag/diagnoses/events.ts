@@ -1,4 +1,4 @@
-import { meterRate, meterSeconds } from '../meter.ts'
+import { meterCount, meterRate, meterSeconds } from '../meter.ts'
 import type { Diagnosis } from '../reading.ts'
 import { deadLetterShare, FAILING_SHARE } from '../signals.ts'
 import { isNews, NEWS_SECONDS } from '../story.ts'
@@ -24,6 +24,7 @@ export function lossAhead(found: Case): Diagnosis | undefined {
   const { value } = figures.lossInSeconds
   const limits = [
     ...(lifetime < Infinity ? [`The broker keeps a message for ${formatSeconds(lifetime)}.`] : []),
+    ...(notes?.messagesKept ? [`By size, a partition keeps about ${formatCount(notes.messagesKept, 'message')}.`] : []),
     ...(notes?.room === undefined ? [] : [`The queue has room for ${formatCount(notes.room, 'more message')}.`]),
   ]
   const limit = found.sample.kind === 'log' ? "the topic's retention" : "the queue's TTL or length limit"
@@ -39,10 +40,11 @@ export function lossAhead(found: Case): Diagnosis | undefined {
 export function failing(found: Case): Diagnosis | undefined {
   const { story, survey, reading } = found
   if (reading.signals.failing !== true || !story.deadLettered) return undefined
-  const percent = Math.round(100 * deadLetterShare(story, survey))
+  const percent = Math.round(100 * deadLetterShare(story.deadLettered, survey))
+  const inDoubt = story.deadLetteredAtMost && meterRate(story.deadLetteredAtMost) > 1.2 * meterRate(story.deadLettered)
   return {
     code: 'failing',
-    summary: found.policy.sharesDlq
+    summary: inDoubt
       ? `This flow or another that shares its DLQ is failing: together they dead-letter ${percent}% of their messages.`
       : `Consumers are dead-lettering ${percent}% of their messages.`,
     evidence: [`Dead letters arrive at ${formatRate(meterRate(story.deadLettered))}.`, ...rateEvidence(found)],
@@ -54,13 +56,29 @@ export function failing(found: Case): Diagnosis | undefined {
 /** A flow does not turn green because its DLQ is down, or because someone has started to look at it. */
 export function lastSeenFailing({ story, survey, reading, pace }: Case): Diagnosis | undefined {
   if (reading.signals.failing !== 'unknown' || !story.deadLettered) return undefined
-  const share = deadLetterShare(story, survey)
+  const share = deadLetterShare(story.deadLettered, survey)
   if (meterSeconds(story.deadLettered) < pace.window / 2 || !(share > FAILING_SHARE)) return undefined
   return {
     code: 'unknown',
     summary: `Consumers were dead-lettering ${Math.round(100 * share)}% of their messages when the DLQ was last counted.`,
     evidence: ['A DLQ cannot be counted while it is down, nor a RabbitMQ one while a job is working on it.'],
     nextStep: null,
+  }
+}
+
+/** Fewer are chance. */
+const TELLING_DEAD_LETTERS = 10
+
+/** A flow is not green while a busier one that shares its DLQ may be hiding its failures. */
+export function possiblyFailing({ story: { deadLetteredAtMost: most }, survey }: Case): Diagnosis | undefined {
+  if (!most || most.count === 0 || most.olderCount === 0 || meterCount(most) < TELLING_DEAD_LETTERS) return undefined
+  const share = deadLetterShare(most, survey)
+  if (!(survey.drain > 0 && share > FAILING_SHARE)) return undefined
+  return {
+    code: 'unknown',
+    summary: `Consumers may be dead-lettering up to ${Math.round(100 * share)}% of their messages.`,
+    evidence: ['Other flows feed the same DLQ, and nothing says which of them its newest dead letters came from.'],
+    nextStep: 'Open the DLQ to see whose they are.',
   }
 }
 

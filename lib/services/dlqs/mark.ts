@@ -56,7 +56,7 @@ export const markDlq = defineService({
       // A DLQ's messages can be read and discarded, so this would open any topic or queue to whoever may do it.
       if (!may(context.actor.grants, 'admin', { source: source.name, ...address }))
         throw new UserError('forbidden', 'Adding a DLQ needs the admin role.')
-      if (!admits(source, address))
+      if (!admits(source, address, true))
         throw new UserError('invalid', `The source's include and exclude leave ${name} out.`)
       const target = 'topic' in address ? { ...address, partition: null } : address
       const { exists } = await askBroker(context, { source }, (access, signal) => access.describeTarget(target, signal))

@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { Directory } from '../../../lib/brokers/kafka/watch/directory.ts'
 import { uniqueName } from '../../support/brokers.ts'
 import { type Applications, messages, openKafka, stamped, startApplications, watch } from '../../support/kafka.ts'
 
@@ -150,10 +151,33 @@ describe('a log that changes under its group', () => {
     await lagwise.until(group, ({ figures }) => expectAbout((figures.lossInSeconds as { value: number }).value, 600))
   })
 
-  test('a limit by size is seen', async () => {
+  test('a limit by size is counted in messages', async () => {
     const { topic, group, lagwise } = await setUp(1, { 'retention.bytes': '1000000' }, 10)
+    await apps.send(topic, messages(200, { value: 'x'.repeat(990) }))
     await apps.commit(group, topic, [0])
-    await lagwise.until(group, ({ sample }) => expect(sample.limitedBySize).toBe(true))
+    await lagwise.until(group, ({ sample }) =>
+      expect(sample).toMatchObject({ limitedBySize: true, messagesKept: 1000 }),
+    )
+  })
+
+  test('an application that purges what it has committed, as Kafka Streams does, loses nothing', async () => {
+    const { topic, group, lagwise } = await setUp()
+    await apps.send(topic, messages(1000))
+    await apps.commit(group, topic, [0])
+    await lagwise.until(group, ({ backlog }) => expect(backlog).toBe(1000))
+    // It commits and purges just after the poll has read the commits.
+    const read = Directory.prototype.read
+    const spy = vi.spyOn(Directory.prototype, 'read').mockImplementationOnce(async function (poll) {
+      await read.call(this, poll)
+      await apps.commit(group, topic, [500])
+      await apps.admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '500' }] })
+    })
+    onTestFinished(() => spy.mockRestore())
+    expect((await lagwise.poll(group)).signals.loss).not.toBe('suffered')
+    expect(await lagwise.poll(group)).toMatchObject({
+      backlog: 500,
+      signals: { loss: expect.not.stringMatching('suffered') },
+    })
   })
 
   test('a recreated topic starts afresh, even when its new end is higher', async () => {

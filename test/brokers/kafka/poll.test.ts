@@ -1,6 +1,8 @@
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { runKafkaJava } from '../../../dev/brokers/kafka.ts'
 import { kafka } from '../../../lib/brokers/kafka/index.ts'
+import { openBroker } from '../../../lib/brokers/open.ts'
+import { source } from '../../../lib/config/source.ts'
 import { kafkaBrokers, uniqueName } from '../../support/brokers.ts'
 import {
   type Applications,
@@ -173,4 +175,24 @@ test('a poll that is given up on fails as a timeout, and the next one works', as
   setImmediate(() => controller.abort())
   await expect(abandoned).rejects.toMatchObject({ problem: { code: 'timeout' } })
   expect((await broker.poll(signal)).flows).toHaveLength(1)
+})
+
+test('an include of groups takes in only the DLQs that they feed, and a shared one is traced by its headers', async () => {
+  const [topic, prefix] = [await apps.topic(), uniqueName('shop')]
+  const [dlq] = await Promise.all([apps.createTopic(`${topic}-dlt`), apps.createTopic(`${uniqueName('other')}-dlt`)])
+  const groups = [`${prefix}-billing`, `${prefix}-billing-eu`, `${prefix}-shipping`]
+  for (const group of groups) await apps.commit(group, topic, [0])
+  const settings = { name: 'events', kafka: { brokers: kafkaBrokers() }, include: [{ group: `${prefix}-*` }] }
+  const broker = await openBroker(source.parse(settings))
+  onTestFinished(() => broker.close())
+  expect((await broker.poll(signal)).dlqs).toMatchObject([{ address: { topic: dlq }, shares: [0, 0, 0] }])
+
+  const from = (group: string, count: number) =>
+    messages(count, { headers: { 'kafka_dlt-original-topic': topic, 'kafka_dlt-original-consumer-group': group } })
+  await apps.send(dlq, [...from(`${groups[1]}-retry-1000`, 6), ...from(groups[2]!, 3), ...messages(1)])
+  await eventually(async () => {
+    const [{ feeds, shares }] = (await broker.poll(signal)).dlqs
+    const byGroup = new Map(feeds.map(({ group }, index) => [group, shares[index]]))
+    expect(groups.map((group) => byGroup.get(group))).toEqual([0, 0.6, 0.3])
+  })
 })

@@ -192,6 +192,7 @@ describe('rights', () => {
     await grant('revoked', 'DESCRIBE TOPIC orders', 'DESCRIBE GROUP shop')
     const lagwise = watch(openKafka([known, other], as('revoked')))
     expect(await lagwise.poll('shop-a')).toMatchObject({ backlog: 4 })
+    const last = await openKafka([known, other], as('revoked')).poll(signal)
 
     await grant('revoked', 'DENY DESCRIBE GROUP shop-a', `DENY DESCRIBE TOPIC ${other}`)
     for (const [group, subject] of [
@@ -203,6 +204,22 @@ describe('rights', () => {
       expect([backlog, diagnosis.summary]).toEqual(['unknown', expect.stringContaining(`lacks Describe on ${subject}`)])
     }
     expect(await lagwise.poll('shop-c')).toMatchObject({ backlog: 5 })
+
+    // A new connection is told what was there, and drops only what is gone or no longer included.
+    const gone = [
+      { group: 'shop-deleted', topic: known },
+      { group: 'shop-c', topic: 'orders-deleted' },
+      { group: 'shop-a', topic: 'orders-excluded' },
+    ].map((address) => ({ address }))
+    const restarted = openKafka([known, other, 'orders-deleted'], as('revoked'))
+    for (const handed of [{ flows: [...last.flows, ...gone], dlqs: [] }, undefined]) {
+      const { flows } = await restarted.poll(signal, handed)
+      expect(flows.map(({ address, sample }) => [address.group, sample.problem]).sort()).toEqual([
+        ['shop-a', expect.stringContaining('group shop-a')],
+        ['shop-b', expect.stringContaining(`topic ${other}`)],
+        ['shop-c', undefined],
+      ])
+    }
   })
 
   test('a DLQ that becomes denied is unknown, also after a restart, and one that is deleted is gone', async () => {
@@ -210,8 +227,8 @@ describe('rights', () => {
     await Promise.all([apps.createTopic(denied), apps.createTopic(deleted)])
     await grant('blinded', 'DESCRIBE TOPIC orders')
     const running = openKafka([denied, deleted], as('blinded'))
-    const last = (await running.poll(signal)).dlqs.map(({ address }) => address)
-    expect(last).toHaveLength(2)
+    const last = await running.poll(signal)
+    expect(last.dlqs).toHaveLength(2)
 
     await Promise.all([grant('blinded', `DENY DESCRIBE TOPIC ${denied}`), apps.deleteTopic(deleted)])
     for (const broker of [running, openKafka([denied, deleted], as('blinded'))]) {

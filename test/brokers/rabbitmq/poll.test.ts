@@ -85,19 +85,39 @@ describe('polling', () => {
     })
   })
 
+  test('a policy with a key for another type of queue counts for nothing, as on the broker', async () => {
+    const w = await workspace()
+    await w.declare('dead', QUORUM, numbered(1))
+    await w.declare('work')
+    for (const [pattern, definition] of [
+      ['dead', { 'delivery-limit': -1, 'max-age': '1D' }],
+      ['work', { 'delivery-limit': 5, 'message-ttl': 1 }],
+    ] as const) {
+      await manage(w.broker, 'PUT', ['policies', w.vhost, pattern], { pattern, definition, 'apply-to': 'queues' })
+    }
+    await w.publish('work', numbered(1))
+    // The limit of 20 stands, so looking in place would in the end delete the message.
+    expect(await w.adapter.deadLetters.survey(w.at('dead'), NEVER)).toMatchObject({ mode: 'rotation' })
+    await eventually(async () => expect((await w.poll()).flow.work.sample).toMatchObject({ ready: 1 }))
+    expect((await w.poll()).flow.work.sample.messageTtlMs).toBeNull()
+  })
+
   test('queues that the user may no longer see stay listed, as unknown', async () => {
     const [w, other] = [await workspace(), await workspace()]
     await w.declare('work')
     const user = await w.user('monitoring', NO_RIGHTS)
     await manage(w.broker, 'PUT', ['permissions', other.vhost, user.username], NO_RIGHTS)
     const adapter = openAdapter(user)
-    expect((await adapter.poll(NEVER)).flows).toHaveLength(1)
+    const last = await adapter.poll(NEVER)
+    expect(last.flows).toHaveLength(1)
     await manage(w.broker, 'DELETE', ['permissions', w.vhost, user.username])
-    const { flows, warnings } = await adapter.poll(NEVER)
-    expect(flows).toMatchObject([
-      { address: w.at('work'), sample: { ready: null, problem: expect.stringMatching(/permissions/) } },
-    ])
-    expect(warnings).toMatchObject([{ code: 'permission' }])
+    for (const polled of [adapter, openAdapter(user)]) {
+      const { flows, warnings } = await polled.poll(NEVER, last)
+      expect(flows).toMatchObject([
+        { address: w.at('work'), sample: { ready: null, problem: expect.stringMatching(/permissions/) } },
+      ])
+      expect(warnings).toMatchObject([{ code: 'permission' }])
+    }
   })
 
   test('a node that is down or hangs is passed over', async () => {
@@ -119,6 +139,12 @@ describe('the connection test', () => {
   test('passes for a user with the least rights', async () => {
     const w = await workspace()
     expect(await lastCheck(await w.user('monitoring', NO_RIGHTS))).toMatchObject({ name: 'AMQP', result: 'passed' })
+  })
+
+  test('misses no vhost that the source leaves out', async () => {
+    const w = await workspace()
+    const checks = await openAdapter(await w.user('monitoring', NO_RIGHTS), w.vhost).test(NEVER)
+    expect(checks.filter(({ result }) => result !== 'passed')).toEqual([])
   })
 
   test('names a wrong password, a missing tag and a missing permission', async () => {
@@ -153,6 +179,12 @@ describe('the connection test', () => {
     for (const [settings, name, code] of cases) {
       expect(await lastCheck(settings), JSON.stringify(settings)).toMatchObject({ name, problem: { code } })
     }
+  })
+
+  test('does not blame the password where passwords are switched off', async () => {
+    const refusal = JSON.stringify({ error: 'not_authorised', reason: 'HTTP access denied: basic auth disabled' })
+    const managementUrl = await webServer((_, reply) => reply.writeHead(401).end(refusal))
+    expect((await lastCheck({ managementUrl })).problem.fix).toContain('disable_basic_auth')
   })
 
   test('follows no redirect', async () => {

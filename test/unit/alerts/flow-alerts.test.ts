@@ -63,7 +63,7 @@ test('a spike that outruns the consumers for a while is not "rising"', () => {
 describe('failing', () => {
   function failWith(deadLettered: (t: number) => number) {
     const flow = watch()
-    for (let t = 0; t <= 1200; t += 10) flow.see(log(t, [[100 * t, 100 * t]]), { deadLettered: deadLettered(t) })
+    for (let t = 0; t <= 1200; t += 10) flow.see(log(t, [[100 * t, 100 * t]], { deadLettered: deadLettered(t) }))
     return flow
   }
 

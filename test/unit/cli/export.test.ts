@@ -96,3 +96,21 @@ test('a download that is cut short fails, and leaves no file', async () => {
   })
   expect(readdirSync(dir)).toEqual([])
 })
+
+test('an export counts dead letters, so that its replay pages for a failing flow as it did live', async () => {
+  const lagwise = await scriptedPolls()
+  for (let poll = 0; poll < 25; poll++) {
+    const atMs = Date.now() - (24 - poll) * 10_000
+    const flow = logFlow('billing', atMs, 100 * poll, 100 * poll)
+    const dlq = {
+      address: { topic: 'orders-dlt' },
+      depth: poll === 3 ? null : 50 * poll,
+      feeds: [flow.address],
+      evidence: '',
+    }
+    await lagwise.poll(atMs, { flows: [flow], dlqs: [dlq] })
+  }
+  const { stdout } = await cliAt(lagwise)('export')
+  const last = jsonLines((await cli(['replay', '-', '--json'], { input: stdout })).stdout).at(-1)
+  expect(last).toMatchObject({ status: 'failing', firing: [{ kind: 'failing', severity: 'critical' }] })
+})

@@ -136,4 +136,6 @@ test('a source admits what is included and not excluded', () => {
   expect(admits(source, { group: 'other', topic: 'orders' })).toBe(false)
   expect(admits(source, { topic: 'orders-dlt' })).toBe(true)
   expect(admits(source, { topic: 'other-dlt' })).toBe(false)
+  const byGroup = { ...source, include: [{ group: 'shop-*' }] }
+  expect([false, true].map((fed) => admits(byGroup, { topic: 'other-dlt' }, fed))).toEqual([false, true])
 })

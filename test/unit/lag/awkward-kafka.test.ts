@@ -399,6 +399,38 @@ test('a backlog that grows on a topic limited by size is never called safe', () 
   expect(lossIn({ retentionMs: HOUR * 1000, limitedBySize: true }, 50)).toMatchObject({ state: 'known', low: 0 })
 })
 
+test('a limit by size that has been measured is forecast, and pages once half of it is used', () => {
+  // It keeps 20 minutes of arrivals, far less than a week, and the consumer stops after 5.
+  const more = { retentionMs: 168 * HOUR * 1000, limitedBySize: true, messagesKept: 120_000 }
+  const flow = watch({ slaSeconds: null })
+  const last = flow.run(0, 1200, (second) => log(second, [[100 * second, 100 * Math.min(second, 300)]], more))
+  expect(last.reading.figures.lossInSeconds).toMatchObject({ value: 300, high: null })
+  expect([flow.firstPage(), last.reading.diagnosis.code]).toEqual([900, 'loss-ahead'])
+  const slow = watch().run(0, 300, (second) => log(second, [[100 * second, 50 * second]], more))
+  expect(value(slow, 'lossInSeconds')).toBe(2100)
+})
+
+test.each([
+  [60, 15],
+  [120, 30],
+])('a crash loop of %i s that works for %i s is not taken to be draining', (period, working) => {
+  const done = (second: number) =>
+    second < 600
+      ? 50 * second
+      : 30_000 + 100 * (Math.floor((second - 600) / period) * working + Math.min((second - 600) % period, working))
+  const flow = watch()
+  flow.run(0, 1800, (second) => log(second, [[50 * second, Math.min(done(second), 50 * second)]]))
+  const later = flow.polls.filter(({ second }) => second > 1100)
+  expect(later.filter(({ reading }) => reading.diagnosis.code === 'absorbing-spike')).toEqual([])
+  // The breach comes after 1,100 s.
+  expect(flow.firstPage()).toBeLessThan(1000)
+})
+
+test('a wait that counts from past a possible marker reads "at least"', () => {
+  const last = watch().run(0, 400, (second) => log(second, [[second < 20 ? 5 : second < 200 ? 6 : 7, 5]]))
+  expect(last.reading.figures.waitingSeconds).toMatchObject({ state: 'known', high: null })
+})
+
 test('a client that commits its last offset is caught up one short, only if its rule says so', () => {
   const probe = { found: 'record', offset: 99n, timestampMs: at(0) } as const
   const idle = (commitsLastOffset: boolean, end: number) =>

@@ -55,7 +55,7 @@ const ROWS: Record<DiagnosisCode, Row> = {
     says: /dead-lettering 40%/,
     poll: () => {
       const flow = watch()
-      for (let t = 0; t <= 200; t += 10) flow.see(log(t, [[100 * t, 100 * t]]), { deadLettered: 40 * t })
+      for (let t = 0; t <= 200; t += 10) flow.see(log(t, [[100 * t, 100 * t]], { deadLettered: 40 * t }))
       return flow.polls.at(-1)!
     },
   },

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { flowId } from '../../../lib/ids.ts'
 import { readSamples } from '../../../lib/store/history.ts'
 import { LeaseLost } from '../../../lib/store/leases.ts'
@@ -97,56 +97,42 @@ test('a source that nobody polls any more is blind, though its last poll was fin
   expect(await lagwise.api('GET /flows/{id}', { id })).toMatchObject({ status: 'unknown', backlog: null })
 })
 
-test('a flow that goes missing as a warning appears is unknown until the warning clears, and only then gone', async () => {
+test('after a restart the broker is told which flows there were, less those that a person has retired', async () => {
   const lagwise = await scriptedPolls()
-  const [first, second, third, fourth] = polls(4) as [number, number, number, number]
-  const statuses = async () => (await lagwise.api('GET /flows', {})).items.map(({ status }) => status)
-  await lagwise.poll(first, { flows: [logFlow('billing', first, 150, 100)] })
-  await lagwise.poll(second, { warnings: [REFUSED] })
+  const [first, second, third] = polls(3) as [number, number, number]
+  const flows = (atMs: number) => ['billing', 'shipping'].map((group) => logFlow(group, atMs, 150, 100))
+  await lagwise.poll(first, { flows: flows(first) })
+  await lagwise.api('PUT /flows/{id}/retired', { id })
+  await lagwise.poll(second, { flows: flows(second) })
   await lagwise.crash()
-  await lagwise.poll(third, { warnings: [REFUSED] })
-  expect(await statuses()).toEqual(['unknown'])
-  await lagwise.poll(fourth, {})
-  expect(await statuses()).toEqual([])
+  await lagwise.poll(third, REFUSED)
+  await lagwise.poll(third, {})
+  expect(lagwise.handed.at(-1)!.flows).toMatchObject([{ address: { group: 'shipping' } }])
+  expect((await lagwise.api('GET /flows', {})).total).toBe(0)
 })
 
-test('a restart resolves nothing for a flow that could not be read, and that the new connection cannot find', async () => {
+test('a restart resolves nothing for a flow that cannot be read', async () => {
   const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: { source: '*' }, sla: '1m' }] })
-  for (const [index, atMs] of polls(16).entries()) {
+  for (const [index, atMs] of polls(20).entries()) {
     const flow = logFlow('billing', atMs, 100 * index, 0)
-    const unreadable = { ...flow, sample: { ...flow.sample, problem: 'Its coordinator is down' } }
+    const unseen = { ...flow, sample: { ...flow.sample, logId: '', partitions: [], problem: 'It is denied' } }
     if (index === 14) await lagwise.crash()
-    if (index < 12) await lagwise.poll(atMs, { flows: [flow] })
-    else await lagwise.poll(atMs, { flows: index < 14 ? [unreadable] : [], warnings: [REFUSED] })
+    await lagwise.poll(atMs, { flows: [index < 12 ? flow : unseen] })
   }
   expect((await lagwise.api('GET /flows', {})).items).toMatchObject([{ status: 'unknown' }])
   expect((await lagwise.api('GET /alerts', { kind: 'sla-breach' })).items).toMatchObject([{ state: 'firing' }])
 })
 
-test('an unknown flow that has been excluded goes, though the warning stands', async () => {
+test('a flow that the engine fails on is unknown for that poll, and stops no other', async () => {
   const lagwise = await scriptedPolls()
-  const [first, second, third] = polls(3) as [number, number, number]
-  await lagwise.poll(first, { flows: [logFlow('billing', first, 150, 100)] })
-  await lagwise.poll(second, { warnings: [REFUSED] })
-  await lagwise.crash(() => false)
-  await lagwise.poll(third, { warnings: [REFUSED] })
-  expect((await lagwise.api('GET /flows', {})).total).toBe(0)
-})
-
-test('a flow that a lost right has hidden stays unknown across restarts, until a person retires it', async () => {
-  const lagwise = await scriptedPolls()
-  const times = polls(6)
-  const statuses = async () => (await lagwise.api('GET /flows', {})).items.map(({ status }) => status)
-  await lagwise.poll(times[0]!, { flows: [logFlow('billing', times[0]!, 150, 100)] })
-  await lagwise.poll(times[1]!, { warnings: [{ ...REFUSED, code: 'permission' }] })
-  for (const atMs of times.slice(2, 5)) {
-    if (atMs !== times[3]) await lagwise.crash()
-    await lagwise.poll(atMs, {})
-    expect(await statuses()).toEqual(['unknown'])
+  const statuses = []
+  for (const [index, atMs] of polls(2).entries()) {
+    const [billing, shipping] = ['billing', 'shipping'].map((group) => logFlow(group, atMs, 100, 100))
+    const members = index === 0 ? [{ id: 'm', clientId: '', host: '', partitions: null as never }] : []
+    await lagwise.poll(atMs, { flows: [{ ...billing!, sample: { ...billing!.sample, members } }, shipping!] })
+    statuses.push((await lagwise.api('GET /flows', { status: 'unknown' })).total)
   }
-  await lagwise.api('PUT /flows/{id}/retired', { id })
-  await lagwise.poll(times[5]!, {})
-  await expect(lagwise.api('GET /flows/{id}', { id })).rejects.toThrow('no such flow')
+  expect(statuses).toEqual([1, 0])
 })
 
 test('a retired flow leaves the list, and comes back by itself when it is consumed again', async () => {
@@ -251,6 +237,57 @@ test('flows that share a DLQ are not each said to be the one that fails', async 
     await lagwise.poll(atMs, { flows, dlqs: [dlq] })
   }
   expect((await lagwise.api('GET /flows/{id}', { id })).diagnosis.summary).toMatch(/^This flow or another .* 25% /)
+})
+
+describe('a DLQ that three flows share', () => {
+  /** Each flow handles 10 messages a second, and the first dead-letters some. Gives their diagnoses. */
+  async function diagnoses(
+    deadPerPoll: number,
+    flowAt: (name: string, atMs: number, done: number, dead: number) => any,
+    shares?: number[],
+  ) {
+    const lagwise = await scriptedPolls()
+    for (const [index, atMs] of polls(20).entries()) {
+      const flows = ['a', 'b', 'c'].map((name) =>
+        flowAt(name, atMs, 100 * index, name === 'a' ? deadPerPoll * index : 0),
+      )
+      const feeds = flows.map(({ address }) => address)
+      await lagwise.poll(atMs, {
+        flows,
+        dlqs: [{ address: { topic: 'dlq' }, depth: deadPerPoll * index, feeds, evidence: '', shares }],
+      })
+    }
+    return (await lagwise.api('GET /flows', {})).items.map(({ diagnosis }) => diagnosis.summary)
+  }
+  const group = (name: string, atMs: number, done: number) => logFlow(name, atMs, done, done)
+  const rejecting = (queue: string, atMs: number, done: number, dead: number) => ({
+    address: { vhost: '/', queue },
+    sample: {
+      kind: 'queue',
+      atMs,
+      consumers: 1,
+      ready: 0,
+      unacked: 0,
+      published: done,
+      delivered: done,
+      completed: done - dead,
+      deadLetters: true,
+    },
+  })
+  const onlyTheFirst = (percent: number) => [
+    `Consumers are dead-lettering ${percent}% of their messages.`,
+    ...Array(2).fill('Consumers are keeping up.'),
+  ]
+
+  test.each([9, 60])('is charged to the one that its headers or its counters name, at %i in 100', async (percent) => {
+    expect(await diagnoses(percent, group, [1, 0, 0])).toEqual(onlyTheFirst(percent))
+    expect(await diagnoses(percent, rejecting)).toEqual(onlyTheFirst(percent))
+  })
+
+  test('leaves none green that may be failing, where nothing names one', async () => {
+    expect(await diagnoses(9, group)).toEqual(Array(3).fill(expect.stringContaining('may be dead-lettering up to 9%')))
+    expect(await diagnoses(3, group)).toEqual(Array(3).fill('Consumers are keeping up.'))
+  })
 })
 
 test('a failing flow neither turns green nor resolves while its DLQ cannot be counted', async () => {

@@ -33,7 +33,8 @@ export function fetchBatches(cluster: Cluster, asks: FetchAsk[]): Promise<(Fetch
 export interface TopicConfig {
   /** Null is kept for ever. */
   retentionMs: number | null
-  limitedBySize: boolean
+  /** For each partition. Null is no limit. */
+  retentionBytes: number | null
   compacted: boolean
   /** Older segments are in remote storage, where a read is slow and may be billed. */
   tiered: boolean
@@ -63,9 +64,10 @@ export async function topicConfigs(cluster: Cluster, topics: string[]): Promise<
 function topicConfig(values: Map<string, string | null | undefined>): TopicConfig {
   const policy = values.get('cleanup.policy') ?? 'delete'
   const retentionMs = Number(values.get('retention.ms') ?? -1)
+  const retentionBytes = Number(values.get('retention.bytes') ?? -1)
   return {
     retentionMs: policy.includes('delete') && retentionMs >= 0 ? retentionMs : null,
-    limitedBySize: policy.includes('delete') && Number(values.get('retention.bytes') ?? -1) >= 0,
+    retentionBytes: policy.includes('delete') && retentionBytes >= 0 ? retentionBytes : null,
     compacted: policy.includes('compact'),
     tiered: values.get('remote.storage.enable') === 'true',
     maxBatchBytes: Number(values.get('max.message.bytes')) || undefined,

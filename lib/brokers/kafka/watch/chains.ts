@@ -18,14 +18,18 @@ export function roleOf(topic: string, isDlq: boolean | undefined): Role {
   return { origins, added: origins !== named, tier: origins ? null : retryTier(topic) }
 }
 
-type FlowsByTopic = Map<string, Flow[]>
+type Address = Flow['address']
+export type FlowsByTopic = Map<string, Address[]>
+
+export function feedsOf({ origins }: Role, flows: FlowsByTopic): Address[] {
+  const candidates = (origins ?? []).map(({ base, group }) =>
+    (flows.get(base) ?? []).filter((flow) => group === undefined || flow.group === group),
+  )
+  return candidates.find((found) => found.length > 0) ?? []
+}
 
 /** `log` is null for a topic that Lagwise may no longer describe. */
-export function observeDlq(topic: string, log: Log | null, role: Role, flows: FlowsByTopic): ObservedDlq {
-  const candidates = (role.origins ?? []).map(({ base, group }) =>
-    (flows.get(base) ?? []).filter((flow) => group === undefined || flow.address.group === group),
-  )
-  const feeds = candidates.find((found) => found.length > 0) ?? []
+export function observeDlq(topic: string, log: Log | null, role: Role, feeds: Address[]): ObservedDlq {
   const partitions = (log?.partitions ?? []).flatMap(({ id, start, end }) =>
     start === null || end === null ? [] : [{ id, start, end }],
   )
@@ -33,16 +37,16 @@ export function observeDlq(topic: string, log: Log | null, role: Role, flows: Fl
   return {
     address: { topic },
     depth: readable ? partitions.reduce((sum, { start, end }) => sum + Number(end - start), 0) : null,
-    feeds: feeds.map((flow) => flow.address),
-    evidence: role.added ? 'Added by a person' : `Named as a DLQ${feeds[0] ? ` of ${feeds[0].address.topic}` : ''}`,
+    feeds,
+    evidence: role.added ? 'Added by a person' : `Named as a DLQ${feeds[0] ? ` of ${feeds[0].topic}` : ''}`,
     ...(readable && { log: { id: log.logId, partitions } }),
   }
 }
 
 /** Spring gives a tier's group the tier's suffix, and others reuse the group's name, so a prefix finds both. */
-export function observeTier(flow: Flow, tier: NonNullable<Role['tier']>, flows: FlowsByTopic): ObservedFlow['tier'] {
-  const readers = (flows.get(tier.base) ?? []).map((each) => each.address)
-  const related = readers.filter(({ group }) => flow.address.group.startsWith(group))
+export function observeTier(flow: Address, tier: NonNullable<Role['tier']>, flows: FlowsByTopic): ObservedFlow['tier'] {
+  const readers = flows.get(tier.base) ?? []
+  const related = readers.filter(({ group }) => flow.group.startsWith(group))
   const closest = related.toSorted((a, b) => b.group.length - a.group.length).slice(0, 1)
   return { holdSeconds: tier.holdSeconds, feeds: closest.length > 0 ? closest : readers }
 }

@@ -26,6 +26,8 @@ export interface Group extends ListedGroup {
   members: GroupMember[] | null
   /** By topic. Null where the source's patterns leave the flow out. */
   flows: Map<string, Flow | null>
+  /** The topics on which it had a flow that has not been seen since, nor been found to be gone. */
+  unseen: Set<string>
 }
 
 /** Every group of a cluster, with its commits and members. */
@@ -48,6 +50,14 @@ export class Directory {
     }
     await Promise.all(this.#cluster.brokers.values().map(listOn))
     return faults
+  }
+
+  /** After `list`, takes up a flow that an earlier connection saw. If no broker listed its group, `read` asks for it. */
+  recall({ group: name, topic }: Flow['address']): void {
+    const unlisted = { name, type: 'classic', state: '', subscribes: false } as const
+    const group = this.groups.get(name) ?? { ...createGroup(unlisted, unanswered({ name })), listed: false }
+    this.groups.set(name, group)
+    group.unseen.add(topic)
   }
 
   async read(poll: number): Promise<void> {
@@ -114,7 +124,7 @@ export class Directory {
   }
 }
 
-function createGroup({ name, type, state, subscribes }: ListedGroup, coordinator: Link): Group {
+function createGroup({ name, type, state, subscribes }: ListedGroup, coordinator: Link | Fault): Group {
   return {
     name,
     type,
@@ -127,6 +137,7 @@ function createGroup({ name, type, state, subscribes }: ListedGroup, coordinator
     handoverUntilMs: 0,
     members: null,
     flows: new Map(),
+    unseen: new Set(),
   }
 }
 
@@ -182,6 +193,6 @@ function names(groups: Group[]): string[] {
   return groups.map((group) => group.name)
 }
 
-function unanswered(group: Group): Fault {
+function unanswered(group: { name: string }): Fault {
   return faultOf(COORDINATOR_NOT_AVAILABLE, `group ${group.name}`)
 }

@@ -87,14 +87,6 @@ export function updateFlow(flow: Flow, commits: Commit[], nowMs: number): void {
   }
 }
 
-/** Keeps a flow whose topic can no longer be seen, with nothing known of it. */
-export function hide(flow: Flow, fault: Fault, nowMs: number): Flow {
-  flow.fault = fault
-  flow.log.atMs = nowMs
-  for (const partition of flow.log.partitions) partition.end = null
-  return flow
-}
-
 function createPosition(log: Log, partition: LogPartition, committed: bigint | null, nowMs: number): Position {
   return {
     log,
@@ -137,6 +129,10 @@ function readersOf(topic: string, members: GroupMember[]): Member[] {
     }))
 }
 
+export function unseenSample(fault: Fault, atMs: number): LogSample {
+  return { kind: 'log', atMs, consumers: null, logId: '', partitions: [], problem: fault.text }
+}
+
 /** Hands over any landmarks, which are given once. */
 export function takeSample({ group, log, positions, members, fault }: Flow): LogSample {
   const problem = fault?.text
@@ -155,7 +151,8 @@ export function takeSample({ group, log, positions, members, fault }: Flow): Log
   if (members) sample.members = members
   if (log.config) {
     sample.retentionMs = log.config.retentionMs
-    if (log.config.limitedBySize) sample.limitedBySize = true
+    if (log.config.retentionBytes !== null) sample.limitedBySize = true
+    if (log.messagesKept) sample.messagesKept = log.messagesKept
     sample.compacted = log.config.compacted
   }
   return sample

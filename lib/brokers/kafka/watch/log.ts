@@ -22,6 +22,8 @@ export interface Log {
   config: TopicConfig | undefined
   configDenied: Denial | undefined
   readDenied: Denial | undefined
+  /** How many messages its limit by size lets a partition keep. */
+  messagesKept: number | undefined
 }
 
 export interface Denial {
@@ -66,6 +68,7 @@ export function logOf(topic: Topic, known: Log | undefined): Log {
         config: undefined,
         configDenied: undefined,
         readDenied: undefined,
+        messagesKept: undefined,
       }
   for (let id = log.partitions.length; id < topic.leaders.length; id++) {
     log.partitions.push({
@@ -119,21 +122,28 @@ export async function readEnds(cluster: Cluster, logs: Log[]): Promise<Log[]> {
   return [...fallen]
 }
 
-export async function readStarts(cluster: Cluster, logs: Log[], poll: number): Promise<void> {
+/** Before the commits. Kafka Streams purges up to each commit that it makes, and a start past an older one reads as a loss. */
+export function readDueStarts(cluster: Cluster, logs: Log[], poll: number): Promise<void> {
   const total = logs.reduce((sum, log) => sum + log.partitions.length, 0)
-  const asks: LogPartition[] = []
-  for (const [index, log] of logs.entries()) {
-    const due = isDue(STARTS, total, poll, index)
-    for (const partition of log.partitions) {
-      if (partition.end !== null && (due || partition.start === null)) asks.push(partition)
-    }
-  }
-  const answers = await listOffsets(cluster, 'start', asks)
-  for (const [index, partition] of asks.entries()) {
+  const due = partitionsOf(logs.filter((_, index) => isDue(STARTS, total, poll, index)))
+  return readStarts(
+    cluster,
+    due.filter(({ end }) => end !== null),
+  )
+}
+
+/** After the ends, which a start may have passed since. */
+export async function readMissingStarts(cluster: Cluster, logs: Log[]): Promise<void> {
+  const missing = partitionsOf(logs).filter(({ start, end }) => start === null && end !== null)
+  await readStarts(cluster, missing)
+  for (const partition of missing) partition.start &&= lower(partition.start, partition.lastEnd)
+}
+
+async function readStarts(cluster: Cluster, partitions: LogPartition[]): Promise<void> {
+  const answers = await listOffsets(cluster, 'start', partitions)
+  for (const [index, partition] of partitions.entries()) {
     const answer = answers[index]
-    if (answer === undefined || answer instanceof Fault) continue
-    // The start is read after the end, and may have passed it since.
-    partition.start = lower(answer.offset, partition.lastEnd)
+    if (answer !== undefined && !(answer instanceof Fault)) partition.start = answer.offset
   }
 }
 
@@ -163,7 +173,7 @@ export async function readConfigs(cluster: Cluster, logs: Log[], poll: number): 
   }
 }
 
-function partitionsOf(logs: Log[]): LogPartition[] {
+export function partitionsOf(logs: Log[]): LogPartition[] {
   const partitions: LogPartition[] = []
   for (const log of logs) for (const partition of log.partitions) partitions.push(partition)
   return partitions

@@ -1,4 +1,4 @@
-import type { Problem } from '../../broker.ts'
+import type { OpenOptions, Problem } from '../../broker.ts'
 import type { Cluster } from '../client/cluster.ts'
 import { Fault } from '../client/fault.ts'
 import { fetchCommits } from '../client/groups.ts'
@@ -25,8 +25,10 @@ export function brokerProblem(cluster: Cluster, broker: Link, fault: Fault): Pro
   }
 }
 
-export function deniedGroups(groups: Iterable<Group>): Problem[] {
-  const denied = [...groups].filter(({ commits }) => commits instanceof Fault && commits.denied)
+export function deniedGroups(groups: Iterable<Group>, { admits }: OpenOptions): Problem[] {
+  const denied = [...groups].filter(
+    ({ name, commits }) => commits instanceof Fault && commits.denied && admits({ group: name }, true),
+  )
   if (denied.length === 0) return []
   const subject = `${denied.length === 1 ? 'group' : 'groups'} ${some(denied.map((group) => group.name))}`
   const message = `Lagwise's Kafka user lacks Describe on ${subject}, so that lag is unknown.`

@@ -1,58 +1,66 @@
-import { BrokerError, type Observation, type ObservedFlow, type OpenOptions, type Problem } from '../../broker.ts'
+import {
+  BrokerError,
+  type Listed,
+  type Observation,
+  type ObservedDlq,
+  type ObservedFlow,
+  type OpenOptions,
+  type Problem,
+} from '../../broker.ts'
 import type { Cluster } from '../client/cluster.ts'
-import { orThrow } from '../client/fault.ts'
+import { Fault, orThrow } from '../client/fault.ts'
 import type { Commit } from '../wire/commit-codecs.ts'
-import { observeDlq, observeTier, type Role, roleOf } from './chains.ts'
+import { type FlowsByTopic, feedsOf, observeDlq, observeTier, type Role, roleOf } from './chains.ts'
 import { Directory, type Group } from './directory.ts'
-import { createFlow, type Flow, hide, takeSample, topicsOf, updateFlow } from './flow.ts'
-import { findLandmarks } from './landmarks.ts'
-import { type Log, logOf, readConfigs, readEnds, readStables, readStarts } from './log.ts'
-import { probe } from './probes.ts'
-import { distinctPartitions, needsProbe, needsStable, needsSurvey, positionsInQuestion } from './questions.ts'
-import { Errand, isDue, type Pace } from './schedule.ts'
+import { createFlow, type Flow, takeSample, topicsOf, unseenSample, updateFlow } from './flow.ts'
+import { Investigator } from './investigator.ts'
+import { type Log, logOf, readConfigs, readDueStarts, readEnds, readMissingStarts } from './log.ts'
+import { isDue, type Pace } from './schedule.ts'
 import { brokerProblem, deniedConfigs, deniedGroups, deniedTopics, hiddenByRights } from './warnings.ts'
 
 /** Few changes wait for this, such as a new DLQ or partition: most show at once in a commit, an offset or an error. */
 const METADATA: Pace = { perPoll: 2000, maxPolls: 5 }
-
-const ERRAND_WAIT_MS = 1000
 
 type Wanted = Map<Group, Map<string, Commit[]>>
 
 /** Polls one cluster, one poll at a time. */
 export class Watcher {
   readonly #cluster: Cluster
-  /** Probes and surveys read the broker's disk, so each has connections of its own. */
-  readonly #probes: Cluster
-  readonly #surveys: Cluster
-  readonly #probing = new Errand()
-  readonly #surveying = new Errand()
+  readonly #investigator: Investigator
   readonly #directory: Directory
   readonly #options: OpenOptions
   readonly #roles = new Map<string, Role>()
   #logs = new Map<string, Log>()
   #flows: Flow[] = []
+  #unseen: { address: Flow['address']; fault: Fault }[] = []
+  #byTopic: FlowsByTopic = new Map()
   #dlqs: Log[] = []
   #poll = 0
   #requestsReported = 0
 
   constructor(cluster: Cluster, options: OpenOptions) {
     this.#cluster = cluster
-    this.#probes = cluster.sibling()
-    this.#surveys = cluster.sibling()
+    this.#investigator = new Investigator(cluster, options)
     this.#directory = new Directory(this.#cluster)
     this.#options = options
   }
 
-  async poll(signal: AbortSignal, lastDlqs: string[]): Promise<Observation> {
+  async poll(signal: AbortSignal, last: Listed | undefined): Promise<Observation> {
     const unreachable = await this.#listGroups()
+    for (const { address } of this.#poll === 0 ? (last?.flows ?? []) : []) {
+      if ('topic' in address && this.#options.admits(address)) this.#directory.recall(address)
+    }
+    await readDueStarts(this.#cluster, [...this.#logs.values()], this.#poll)
     // Commits come before ends: the other way round, a busy consumer would seem to be ahead of its log.
     await this.#directory.read(this.#poll)
     const wanted: Wanted = new Map(this.#directory.groups.values().map((group) => [group, topicsOf(group)]))
     await this.#refresh(this.#unknownTopics(wanted))
     await this.#readLogs(wanted)
-    await this.#investigate()
-    const deniedDlqs = await this.#denied(lastDlqs)
+    const shared = this.#dlqs.filter(({ name }) => feedsOf(this.#roleOf(name), this.#byTopic).length > 1)
+    await this.#investigator.investigate(this.#flows, this.#logs.values(), shared)
+    const deniedDlqs = await this.#denied(
+      last?.dlqs.flatMap(({ address }) => ('topic' in address ? address.topic : [])) ?? [],
+    )
     const hidden = this.#flows.length > 0 ? [] : await hiddenByRights(this.#cluster, this.#directory.groups.size)
     // Landmarks are given once, so they must not go into a result that nobody awaits.
     signal.throwIfAborted()
@@ -61,7 +69,8 @@ export class Watcher {
   }
 
   close(): void {
-    for (const cluster of [this.#cluster, this.#probes, this.#surveys]) cluster.close()
+    this.#cluster.close()
+    this.#investigator.close()
   }
 
   /** Gives the problems of the brokers that did not answer, and throws if none did. */
@@ -93,7 +102,9 @@ export class Watcher {
         const size = topics.get(name)?.leaders.length
         if (size === undefined ? !absent.has(name) : commits.some((commit) => commit.id >= size)) unknown.add(name)
       }
-      for (const name of group.flows.keys()) if (!commitsByTopic.has(name) && !absent.has(name)) unknown.add(name)
+      for (const names of [group.flows.keys(), group.unseen]) {
+        for (const name of names) if (!commitsByTopic.has(name) && !absent.has(name)) unknown.add(name)
+      }
     }
     return [...unknown]
   }
@@ -101,9 +112,7 @@ export class Watcher {
   /** The list of all topics leaves out a denied one as it does a deleted one. Asking by name tells them apart. */
   async #denied(dlqs: string[]): Promise<string[]> {
     const { topics, absent } = this.#cluster
-    const missing = dlqs.filter(
-      (topic) => !topics.has(topic) && this.#roleOf(topic).origins && this.#options.admits({ topic }),
-    )
+    const missing = dlqs.filter((topic) => !topics.has(topic) && this.#isWatchedDlq(topic))
     await this.#refresh(missing.filter((topic) => !absent.has(topic)))
     return missing.filter((topic) => absent.get(topic)?.denied)
   }
@@ -118,12 +127,12 @@ export class Watcher {
       await readEnds(cluster, [...this.#logs.values()])
     }
     const logs = [...this.#logs.values()]
-    await Promise.all([readStarts(cluster, logs, this.#poll), readConfigs(cluster, logs, this.#poll)])
+    await Promise.all([readMissingStarts(cluster, logs), readConfigs(cluster, logs, this.#poll)])
   }
 
   /** Brings the flows, the DLQs and their logs into line with the metadata and the groups. */
   #track(wanted: Wanted): void {
-    const { topics, absent } = this.#cluster
+    const { topics } = this.#cluster
     const nowMs = Date.now()
     const logs = new Map<string, Log>()
     const logFor = (name: string): Log | undefined => {
@@ -135,10 +144,9 @@ export class Watcher {
     this.#flows = []
     for (const [group, commitsByTopic] of wanted) {
       for (const [topic, flow] of group.flows) {
-        const fault = absent.get(topic)
-        // Kafka leaves out the commits on a topic that we may not describe, just as if it had been deleted.
-        if (flow && fault?.denied) this.#flows.push(hide(flow, fault, nowMs))
-        else if (!commitsByTopic.has(topic) || !topics.has(topic)) group.flows.delete(topic)
+        if (commitsByTopic.has(topic) && topics.has(topic)) continue
+        group.flows.delete(topic)
+        if (flow) group.unseen.add(topic)
       }
       for (const [topic, commits] of commitsByTopic) {
         const known = group.flows.get(topic)
@@ -153,12 +161,35 @@ export class Watcher {
       }
     }
 
+    this.#unseen = [...wanted.keys()].flatMap((group) => (group.unseen.size > 0 ? this.#stillUnseen(group) : []))
+    const addresses = [...this.#flows, ...this.#unseen].map(({ address }) => address)
+    this.#byTopic = Map.groupBy(addresses, ({ topic }) => topic)
+
     this.#dlqs = []
     for (const topic of topics.keys()) {
-      const log = this.#roleOf(topic).origins && this.#options.admits({ topic }) && logFor(topic)
+      const log = this.#isWatchedDlq(topic) && logFor(topic)
       if (log) this.#dlqs.push(log)
     }
     this.#logs = logs
+  }
+
+  /** Kafka leaves out the commits on a topic that we may not describe, just as if it had been deleted. */
+  #stillUnseen({ name, flows, commits, unseen }: Group): { address: Flow['address']; fault: Fault }[] {
+    const { topics, absent } = this.#cluster
+    return [...unseen].flatMap((topic) => {
+      const fault = topics.has(topic) ? commits : absent.get(topic)
+      const hidden = !flows.has(topic) && fault instanceof Fault && (topics.has(topic) || fault.denied)
+      if (!hidden) unseen.delete(topic)
+      return hidden ? [{ address: { group: name, topic }, fault }] : []
+    })
+  }
+
+  #isWatchedDlq(topic: string): boolean {
+    const role = this.#roleOf(topic)
+    if (!role.origins) return false
+    // An include of groups alone takes in the DLQs that those feed, and those that a person has added.
+    const vouchedFor = this.#options.isDlq?.({ topic }) || feedsOf(role, this.#byTopic).length > 0
+    return this.#options.admits({ topic }, vouchedFor)
   }
 
   #roleOf(topic: string): Role {
@@ -171,37 +202,35 @@ export class Watcher {
     return role
   }
 
-  /** Asks what offsets alone cannot tell. In a steady cluster this asks nothing. */
-  async #investigate(): Promise<void> {
-    const nowMs = Date.now()
-    const behind = positionsInQuestion(this.#flows, nowMs)
-    await readStables(this.#cluster, distinctPartitions(behind.filter(needsStable)))
-
-    const unprobed = this.#probing.busy ? [] : behind.filter((each) => needsProbe(each, nowMs))
-    if (unprobed.length > 0) await this.#probing.run(() => probe(this.#probes, unprobed), ERRAND_WAIT_MS)
-    const undated = this.#surveying.busy ? [] : behind.filter(needsSurvey)
-    if (undated.length > 0) await this.#surveying.run(() => findLandmarks(this.#surveys, undated), ERRAND_WAIT_MS)
+  #observeDlq(topic: string, log: Log | null): ObservedDlq {
+    const role = this.#roleOf(topic)
+    const feeds = feedsOf(role, this.#byTopic)
+    const dlq = observeDlq(topic, log, role, feeds)
+    const groups = feeds.map(({ group }) => group)
+    if (log && groups.length > 1) dlq.shares = this.#investigator.senders.sharesOf(log, groups)
+    return dlq
   }
 
   #observe(problems: Problem[], deniedDlqs: string[]): Observation {
-    const byTopic = Map.groupBy(this.#flows, (flow) => flow.log.name)
-    const flows = this.#flows.map((flow): ObservedFlow => {
-      const observed = { address: flow.address, sample: takeSample(flow) }
-      const tier = this.#roleOf(flow.log.name).tier
-      return tier ? { ...observed, tier: observeTier(flow, tier, byTopic) } : observed
+    const flows: ObservedFlow[] = [
+      ...this.#flows.map((flow) => ({ address: flow.address, sample: takeSample(flow) })),
+      ...this.#unseen.map(({ address, fault }) => ({ address, sample: unseenSample(fault, Date.now()) })),
+    ].map((observed) => {
+      const { tier } = this.#roleOf(observed.address.topic)
+      return tier ? { ...observed, tier: observeTier(observed.address, tier, this.#byTopic) } : observed
     })
-    const sent = this.#cluster.requests + this.#probes.requests + this.#surveys.requests
+    const sent = this.#cluster.requests + this.#investigator.requests
     const requests = sent - this.#requestsReported
     this.#requestsReported = sent
     return {
       flows,
       dlqs: [
-        ...this.#dlqs.map((log) => observeDlq(log.name, log, this.#roleOf(log.name), byTopic)),
-        ...deniedDlqs.map((topic) => observeDlq(topic, null, this.#roleOf(topic), byTopic)),
+        ...this.#dlqs.map((log) => this.#observeDlq(log.name, log)),
+        ...deniedDlqs.map((topic) => this.#observeDlq(topic, null)),
       ],
       warnings: [
         ...problems,
-        ...deniedGroups(this.#directory.groups.values()),
+        ...deniedGroups(this.#directory.groups.values(), this.#options),
         ...deniedTopics(this.#cluster),
         ...deniedConfigs([...this.#logs.values()]),
       ],
