@@ -230,7 +230,8 @@ describe('rights', () => {
     const last = await running.poll(signal)
     expect(last.dlqs).toHaveLength(2)
 
-    await Promise.all([grant('blinded', `DENY DESCRIBE TOPIC ${denied}`), apps.deleteTopic(deleted)])
+    await grant('blinded', `DENY DESCRIBE TOPIC ${denied}`)
+    await apps.deleteTopic(deleted)
     for (const broker of [running, openKafka([denied, deleted], as('blinded'))]) {
       const { dlqs, warnings } = await broker.poll(signal, last)
       expect(dlqs).toMatchObject([{ address: { topic: denied }, depth: null }])
