@@ -1,9 +1,9 @@
-import { chunkOf, STATE, slotOf } from '../dead-letters/chunk.ts'
+import { STATE } from '../dead-letters/chunk.ts'
 import type { Message } from '../dead-letters/message.ts'
 import { openBlock, packMessages } from '../dead-letters/packing.ts'
 import { insertRows } from './bulk.ts'
 import { type Chunk, withBlocks } from './dead-letters.ts'
-import { type JobPage, PAGE_SIZE } from './jobs-pages.ts'
+import { PAGE_SIZE } from './jobs-pages.ts'
 import type { Db } from './store.ts'
 
 /** Dead letters that a job keeps for good, by their places in its selection. */
@@ -13,18 +13,19 @@ export interface Archived {
   messages: Message[]
 }
 
-/** What to archive of a page, a block for each chunk. Asking again gives blocks with the same `first`. */
-export async function* toArchive(db: Db, page: JobPage, chunks: Map<number, Chunk>): AsyncGenerator<Archived> {
-  const selected = page.letters.ids.map((id, at) => ({ id, place: page.number * PAGE_SIZE + at }))
-  for (const [chunkId, some] of Map.groupBy(selected, ({ id }) => chunkOf(id))) {
-    const chunk = chunks.get(chunkId)
-    const open = some.filter(({ id }) => chunk?.states[slotOf(id)] === STATE.open)
-    if (!chunk || open.length === 0) continue
-    for await (const [, block] of withBlocks(db, [{ chunk }])) {
-      const messages = open.map(({ id }) => block.message(slotOf(id)))
-      yield { first: some[0]?.place ?? 0, places: open.map(({ place }) => place), messages }
-    }
+/** What to archive of the letters that one page selects from a chunk. Asking again gives a block with the same `first`. */
+export async function toArchive(
+  db: Db,
+  chunk: Chunk,
+  selected: { place: number; slot: number }[],
+): Promise<Archived | null> {
+  const open = selected.filter(({ slot }) => chunk.states[slot] === STATE.open)
+  let archived: Archived | null = null
+  for await (const [, block] of withBlocks(db, open.length > 0 ? [{ chunk }] : [])) {
+    const messages = open.map(({ slot }) => block.message(slot))
+    archived = { first: selected[0]?.place ?? 0, places: open.map(({ place }) => place), messages }
   }
+  return archived
 }
 
 /** A block that is already there stays, since it was made when at least as many were open. */

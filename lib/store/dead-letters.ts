@@ -36,8 +36,8 @@ export function positionOf(chunk: Chunk, slot: number): { partition: number | nu
 }
 
 const decoder = new TextDecoder()
-// Well inside every database's limit on parameters.
-const IDS_PER_QUERY = 200
+// Opened, each takes some 25 KB, and a sparse selection has one for every dead letter.
+const CHUNKS_PER_QUERY = 50
 
 async function selectChunks(db: Db, dlqId: string, rest: Prisma.Sql): Promise<Chunk[]> {
   const rows = await rowsOf<Omit<Chunk, 'entries'> & { entries: Uint8Array }>(db)`
@@ -50,15 +50,17 @@ async function selectChunks(db: Db, dlqId: string, rest: Prisma.Sql): Promise<Ch
   }))
 }
 
+/** The chunks of these ids, with few in memory at a time. Those that have left the copy are passed over. */
+export async function* chunksNumbered(db: Db, dlqId: string, chunkIds: Iterable<number>): AsyncGenerator<Chunk> {
+  for (const left = [...chunkIds]; left.length > 0; ) {
+    yield* await selectChunks(db, dlqId, Prisma.sql`AND c."id" IN (${Prisma.join(left.splice(0, CHUNKS_PER_QUERY))})`)
+  }
+}
+
 /** The chunks that hold these dead letters, by id. Those that have left the copy are absent. */
 export async function readChunksOf(db: Db, dlqId: string, letterIds: number[]): Promise<Map<number, Chunk>> {
-  const ids = [...new Set(letterIds.map(chunkOf))]
-  const chunks = new Map<number, Chunk>()
-  for (let from = 0; from < ids.length; from += IDS_PER_QUERY) {
-    const some = Prisma.sql`AND c."id" IN (${Prisma.join(ids.slice(from, from + IDS_PER_QUERY))})`
-    for (const chunk of await selectChunks(db, dlqId, some)) chunks.set(chunk.id, chunk)
-  }
-  return chunks
+  const chunks = await Array.fromAsync(chunksNumbered(db, dlqId, new Set(letterIds.map(chunkOf))))
+  return new Map(chunks.map((chunk) => [chunk.id, chunk]))
 }
 
 export interface ChunkFilter {
@@ -173,14 +175,12 @@ async function changeTotals(tx: Db, dlqId: string, open: number, bytes: number):
 
 /** Closes those of `ids` that are open, and keeps every count in step. */
 export async function closeLetters(tx: Db, dlqId: string, ids: number[], state: LetterState): Promise<void> {
-  const chunks = await readChunksOf(tx, dlqId, ids)
+  const byChunk = Map.groupBy(ids, chunkOf)
   const causes: CauseChanges = new Map()
   let closed = 0
-  for (const [chunkId, some] of Map.groupBy(ids, chunkOf)) {
-    const chunk = chunks.get(chunkId)
-    if (!chunk) continue
+  for await (const chunk of chunksNumbered(tx, dlqId, byChunk.keys())) {
     const chars = chunk.states.split('')
-    for (const slot of some.map(slotOf)) {
+    for (const slot of byChunk.get(chunk.id)?.map(slotOf) ?? []) {
       if (chars[slot] !== STATE.open) continue
       chars[slot] = STATE[state]
       noteChange(causes, factsOf(chunk.entries, slot).causeId, chunk.entries.failedAtMs[slot] ?? null)
@@ -190,7 +190,7 @@ export async function closeLetters(tx: Db, dlqId: string, ids: number[], state: 
     const { open, causeIds, oldestOpenMs } = summarise(chunk.entries, states)
     await runOn(tx)`
       UPDATE "LetterChunk" SET "states" = ${states}, "open" = ${open}, "causeIds" = ${causeIds}, "oldestOpenMs" = ${oldestOpenMs}
-      WHERE "id" = ${chunkId}`
+      WHERE "id" = ${chunk.id}`
   }
   await changeCauses(tx, dlqId, causes, -1)
   if (closed > 0) await changeTotals(tx, dlqId, -closed, 0)
@@ -202,15 +202,7 @@ export function openIds({ id, states }: Chunk): number[] {
 
 /** Takes chunks out of the copy. On a log, what was dealt with is remembered, since its records are still there. */
 async function dropChunks(tx: Db, dlqId: string, logId: string | null, chunkIds: number[]): Promise<void> {
-  const chunks = [
-    ...(
-      await readChunksOf(
-        tx,
-        dlqId,
-        chunkIds.map((id) => letterId(id, 0)),
-      )
-    ).values(),
-  ]
+  const chunks = await Array.fromAsync(chunksNumbered(tx, dlqId, chunkIds))
   await closeLetters(tx, dlqId, chunks.flatMap(openIds), 'gone')
   if (logId !== null) {
     const ranges = chunks.flatMap(({ partition, firstOffset, entries, states }) =>

@@ -6,7 +6,7 @@ import { isPending, refusalOf, targetOf } from '../dead-letters/job.ts'
 import type { Target } from '../dead-letters/message.ts'
 import { deliveryRewrite, type Rewrite, recordRewrite } from '../dead-letters/plan.ts'
 import { followPointer } from '../dead-letters/pointer.ts'
-import { readChunksOf } from '../store/dead-letters.ts'
+import { chunksNumbered } from '../store/dead-letters.ts'
 import { insertArchived, toArchive } from '../store/dead-letters-archive.ts'
 import type { Job } from '../store/jobs.ts'
 import { type JobPage, PAGE_SIZE, type Recorded, recordOutcomes, walkPages } from '../store/jobs-pages.ts'
@@ -21,7 +21,7 @@ interface Plan {
 
 const NO_ORIGIN = 'It does not say where it came from. Re-drive it with a target.'
 const DEALT_WITH = 'Another job had already dealt with it.'
-const GONE = 'It is no longer in the DLQ.'
+const MISSING = { result: 'missing', reason: 'It is no longer in the DLQ.' } as const
 
 /** A job's frozen selection, as one pass of a broker's adapter takes it. `recorded` runs as outcomes are stored. */
 export function selectionFor(
@@ -53,31 +53,40 @@ export function selectionFor(
       results,
       letters: { ids },
     } = page
-    const chunks = await readChunksOf(site.store.db, site.dlqId, ids)
-    if (discarding) {
-      for await (const block of toArchive(site.store.db, page, chunks))
-        await site.write((tx) => insertArchived(tx, job.id, block))
-    }
-    const shared = new Map<Facts, Plan | string | null>()
-    const [selected, plans, settled]: [Selected[], Plan[], Recorded[]] = [[], [], []]
-    for (const [at, id] of ids.entries()) {
-      if (!isPending(results[at])) continue
-      const place = number * PAGE_SIZE + at
-      const chunk = chunks.get(chunkOf(id))
-      const state = chunk?.states[slotOf(id)]
-      if (!chunk || state === STATE.gone) settled.push({ place, result: 'missing', reason: GONE })
-      else if (state !== STATE.open) settled.push({ place, result: 'skipped', reason: DEALT_WITH })
-      else {
-        const facts = factsOf(chunk.entries, slotOf(id))
+    const placeAt = (at: number): number => number * PAGE_SIZE + at
+    const byChunk = Map.groupBy(ids.keys(), (at) => chunkOf(ids[at] as number))
+    /** By index in the page: the ref of a letter that can be sent, or else its outcome. */
+    const found = new Array<string | Omit<Recorded, 'place'>>(ids.length).fill(MISSING)
+    const plans = new Array<Plan>(ids.length)
+    for await (const chunk of chunksNumbered(site.store.db, site.dlqId, byChunk.keys())) {
+      const slots = (byChunk.get(chunk.id) ?? []).map((at) => ({ at, slot: slotOf(ids[at] as number) }))
+      const shared = new Map<Facts, Plan | string | null>()
+      for (const { at, slot } of slots) {
+        if (chunk.states[slot] !== STATE.open) {
+          if (chunk.states[slot] !== STATE.gone) found[at] = { result: 'skipped', reason: DEALT_WITH }
+          continue
+        }
+        const facts = factsOf(chunk.entries, slot)
         const plan = discarding ? null : (shared.get(facts) ?? planFor(facts))
         shared.set(facts, plan)
-        if (typeof plan === 'string') settled.push({ place, result: 'failed', reason: plan })
-        else {
-          if (plan) plans[at] = plan
-          selected.push({ id: place, ref: chunk.entries.refs[slotOf(id)] as string })
-        }
+        found[at] = typeof plan === 'string' ? { result: 'failed', reason: plan } : (chunk.entries.refs[slot] as string)
+        if (plan && typeof plan !== 'string') plans[at] = plan
       }
+      const block =
+        discarding &&
+        (await toArchive(
+          site.store.db,
+          chunk,
+          slots.map(({ at, slot }) => ({ place: placeAt(at), slot })),
+        ))
+      if (block) await site.write((tx) => insertArchived(tx, job.id, block))
     }
+    const [selected, settled]: [Selected[], Recorded[]] = [[], []]
+    found.forEach((each, at) => {
+      if (!isPending(results[at])) return
+      if (typeof each === 'string') selected.push({ id: placeAt(at), ref: each })
+      else settled.push({ place: placeAt(at), ...each })
+    })
     if (settled.length > 0) await site.write((tx) => recordOutcomes(tx, job, settled))
     if (selected.length > 0) loaded.set(number, { ids, plans, left: selected.length })
     return selected
@@ -114,6 +123,6 @@ export function selectionFor(
 function asRecorded(outcome: Outcome): Recorded {
   const place = outcome.id
   if (outcome.result === 'failed') return { place, result: 'failed', reason: outcome.reason }
-  if (outcome.result === 'missing') return { place, result: 'missing', reason: GONE }
+  if (outcome.result === 'missing') return { place, ...MISSING }
   return { place, result: outcome.result === 'sent' ? 'succeeded' : 'confirmed' }
 }

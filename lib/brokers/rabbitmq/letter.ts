@@ -87,7 +87,9 @@ export function rawMessage({ body, headers, amqp }: Message, publisher: string |
 
 /** AMQP has no message identity. This hash leaves out all that a look or a rotation changes, header order included. */
 function identity({ body, headers, amqp }: Message): string {
-  const sorted = without(headers, OUTSIDE_IDENTITY).sort(byName)
+  const sorted = without(headers, OUTSIDE_IDENTITY)
+  // The broker has nearly always sorted them, and checking costs far less.
+  if (sorted.some((header, at) => at > 0 && byName(sorted[at - 1] as Header, header) > 0)) sorted.sort(byName)
   const fields = sorted.concat(without(amqp?.properties ?? [], OUTSIDE_IDENTITY))
   const fieldBytes = tableBytes(fields)
   const head = `${sorted.length} ${fieldBytes} ${body?.length} ${amqp?.routingKey}`

@@ -168,6 +168,17 @@ test('stored messages come back byte for byte', async () => {
   await fc.assert(property, { seed: 1 })
 })
 
+test('a sieve misses no run, however its chunk repeats itself', async () => {
+  const pieces = fc.array(fc.string({ minLength: 1, maxLength: 120, size: 'max' }), { minLength: 1, maxLength: 4 })
+  const property = fc.property(pieces, fc.array(fc.nat(), { minLength: 5, maxLength: 20 }), (texts, order) => {
+    const text = order.map((n) => texts[n % texts.length]!.slice(n % 3)).join('')
+    const sieve = buildSieve(Buffer.from(text), 100_000)
+    const probes = probesFor(Array.from(text, (_, at) => text.slice(at, at + 6)))
+    expect(probes.filter(({ at, mask }) => !(sieve[at % sieve.length]! & mask))).toEqual([])
+  })
+  await fc.assert(property, { seed: 1 })
+})
+
 test('a sieve lets through any text that its chunk holds, and little else', () => {
   const ids = Array.from({ length: 4000 }, (_, n) => hash('md5', String(n)))
   const block = Buffer.from(ids.slice(0, 2000).join(' order-'))

@@ -93,6 +93,14 @@ describe('letters', () => {
     })
   })
 
+  test('identity is what stored copies hold, whatever the size of the body', () => {
+    const headers = ['b', 'ab', 'a', 'é', ''].map((name) => textHeader(name, '1', 'S'))
+    expect([refOf(headers), refOf(headers, { body: Buffer.alloc(300_000, 7) })]).toEqual([
+      '81ad9d351b9094f76ede8a4dc59b991a',
+      'f0003943a13fb294c4e94949f8f93eba',
+    ])
+  })
+
   test('identity tells apart all else', () => {
     const refs = [
       refOf([a]),

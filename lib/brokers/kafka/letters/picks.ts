@@ -3,21 +3,25 @@ import type { Pointed } from '../../../dead-letters/pointer.ts'
 import { BrokerError } from '../../broker.ts'
 import type { Outcome, Redrive, Selected } from '../../dead-letter-access.ts'
 import type { Cluster, Topic } from '../client/cluster.ts'
-import { Fault, orThrow } from '../client/fault.ts'
+import { Fault } from '../client/fault.ts'
 import type { LogRecord } from '../wire/read-batches.ts'
 import type { Slabs } from '../wire/slabs.ts'
+import { finders } from './finder.ts'
 import { isTopicName, type Outgoing, outgoingOf } from './lanes.ts'
-import { PartitionReader, type Stretch } from './partition-reader.ts'
+import { PartitionReader } from './partition-reader.ts'
 import { logTag, type Place, parseRef } from './ref.ts'
 
 /** Large enough that a transaction's own cost is small beside its letters'. */
 const CHUNK_RECORDS = 10_000
 export const CHUNK_BYTES = 6 * 1024 * 1024
+/** A sparse selection needs a fetch for each letter, and neither its first outcomes nor a pause should wait for thousands. */
+const CHUNK_MS = 500
 
 /** A selected letter that is ready to send. */
 export interface Ready {
   outgoing: Outgoing
-  place: Place
+  partition: number
+  offset: bigint
 }
 
 /** Each selected letter is either to be sent, or has its outcome already. */
@@ -40,8 +44,9 @@ export async function* pickLetters(
 ): AsyncGenerator<Pick[], void> {
   const log = logTag(dlq)
   let chunk: Pick[] = []
-  let bytes = 0
-  let finder: Finder | undefined
+  let [bytes, late] = [0, false]
+  let fullAtMs = performance.now() + CHUNK_MS
+  const finderFor = finders(cluster, dlq, pass.signal)
   const lastOffsets = new Map<number, bigint>()
   for await (const page of pass.pending()) {
     for (const selected of page) {
@@ -50,18 +55,27 @@ export async function* pickLetters(
       if (place?.log !== log || place.partition >= dlq.leaders.length) chunk.push({ id, result: 'missing' })
       else if (place.offset < (cursor.get(place.partition) ?? 0n)) chunk.push({ id, result: 'sent' })
       else {
-        if (finder?.partition !== place.partition) finder = new Finder(cluster, dlq, place.partition, pass.signal)
-        if (!finder.covers(place.offset)) await finder.moveTo(place.offset)
+        const finder = finderFor(place.partition)
+        if (!finder.covers(place.offset)) {
+          await finder.moveTo(place.offset)
+          late = performance.now() > fullAtMs
+        }
         const prepared = prepare(finder.find(place.offset), selected, place, pass)
         const sending = 'pointsAt' in prepared ? await follow(cluster, prepared, id, pass.signal) : prepared
         const pick =
-          'result' in sending ? sending : { place, outgoing: outgoingOf(id, sending.target, sending.message, slabs) }
+          'result' in sending
+            ? sending
+            : {
+                outgoing: outgoingOf(id, sending.target, sending.message, slabs),
+                partition: place.partition,
+                offset: place.offset,
+              }
         bytes += sizeOf(pick)
         chunk.push(pick)
       }
-      if (chunk.length < CHUNK_RECORDS && bytes < CHUNK_BYTES) continue
+      if (chunk.length < CHUNK_RECORDS && bytes < CHUNK_BYTES && !late) continue
       yield chunk
-      ;[chunk, bytes] = [[], 0]
+      ;[chunk, bytes, late, fullAtMs] = [[], 0, false, performance.now() + CHUNK_MS]
     }
   }
   if (chunk.length > 0) yield chunk
@@ -116,34 +130,4 @@ async function follow(
   const record = read && 'records' in read ? read.records.find((each) => each.offset === offset) : undefined
   const message = pointing.resolve(record?.message() ?? null)
   return typeof message === 'string' ? { id, result: 'failed', reason: message } : { target: pointing.target, message }
-}
-
-/** Looks up rising offsets in one partition. */
-class Finder {
-  readonly partition: number
-  readonly #reader: PartitionReader
-  #stretch: Stretch = { records: [], next: 0n }
-  #index = 0
-
-  constructor(cluster: Cluster, dlq: Topic, partition: number, signal: AbortSignal) {
-    this.partition = partition
-    this.#reader = new PartitionReader(cluster, dlq, partition, signal)
-  }
-
-  covers(offset: bigint): boolean {
-    return this.#stretch.next === null || offset < this.#stretch.next
-  }
-
-  async moveTo(offset: bigint): Promise<void> {
-    this.#stretch = orThrow(await this.#reader.read(offset))
-    this.#index = 0
-  }
-
-  /** The record, or why it cannot be read, or null if it is gone. */
-  find(offset: bigint): LogRecord | string | null {
-    const { records, unreadable } = this.#stretch
-    while ((records[this.#index]?.offset ?? offset) < offset) this.#index++
-    const record = records[this.#index]
-    return unreadable ?? (record?.offset === offset ? record : null)
-  }
 }

@@ -63,8 +63,8 @@ export async function redrive({ reads, writes }: Clusters, name: string, pass: R
 }
 
 function cursorPast(ready: Ready[]): Map<number, bigint> {
-  const lasts = ready.filter(({ place }, index) => place.partition !== ready[index + 1]?.place.partition)
-  return new Map(lasts.map(({ place }) => [place.partition, place.offset + 1n]))
+  const lasts = ready.filter(({ partition }, index) => partition !== ready[index + 1]?.partition)
+  return new Map(lasts.map(({ partition, offset }) => [partition, offset + 1n]))
 }
 
 function isReady(pick: Pick): pick is Ready {
