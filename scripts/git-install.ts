@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 
 const ROOT = join(import.meta.dirname, '..')
-const args = ['run', '--project=app', '--hookTimeout=1200000', 'test/app/package-kafka.test.ts']
+const args = ['run', '--project=app', 'test/app/package-kafka.test.ts']
 const { status } = spawnSync(join(ROOT, 'node_modules/.bin/vitest'), args, {
   cwd: ROOT,
   stdio: 'inherit',

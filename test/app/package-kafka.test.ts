@@ -36,11 +36,13 @@ async function pack(): Promise<string> {
 }
 
 const gitUrl = process.env.LAGWISE_TEST_PACKAGE
+/** From git, npm installs and builds first. A flag could not say so: the project's own timeout overrides it. */
+const INSTALL_MS = gitUrl ? 20 * 60_000 : undefined
 
 beforeAll(async () => {
   writeFileSync(join(project, 'package.json'), '{}')
   await run('npm', ['install', '--prefer-offline', '--no-audit', gitUrl ?? (await pack())], { cwd: project, env })
-})
+}, INSTALL_MS)
 
 test('the package holds the build and no source, and a tarball brings no Node and no scripts', () => {
   expect(readdirSync(installed).filter((name) => !/^(LICENSE|README\.md|node_modules)$/.test(name))).toEqual([
