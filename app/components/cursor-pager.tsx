@@ -1,6 +1,5 @@
-import { ChevronLeft, ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Button } from './button.tsx'
+import { PagerBar } from './pager.tsx'
 
 export interface CursorPagerProps {
   /** The cursors that led to this page. Its own is the last, and the first page has none. */
@@ -13,22 +12,11 @@ export interface CursorPagerProps {
 export function CursorPager({ trail, nextCursor, onTrail }: CursorPagerProps): ReactNode {
   if (trail.length === 0 && nextCursor === null) return null
   return (
-    <div className="flex items-center gap-2 border-t px-4 py-2">
-      <span className="grow text-faint tabular-nums">Page {trail.length + 1}</span>
-      <Button
-        size="sm"
-        icon={ChevronLeft}
-        aria-label="Previous page"
-        disabled={trail.length === 0}
-        onClick={() => onTrail(trail.slice(0, -1))}
-      />
-      <Button
-        size="sm"
-        icon={ChevronRight}
-        aria-label="Next page"
-        disabled={nextCursor === null || nextCursor === trail.at(-1)}
-        onClick={() => nextCursor && onTrail([...trail, nextCursor])}
-      />
-    </div>
+    <PagerBar
+      onPrevious={trail.length > 0 ? () => onTrail(trail.slice(0, -1)) : undefined}
+      onNext={nextCursor && nextCursor !== trail.at(-1) ? () => onTrail([...trail, nextCursor]) : undefined}
+    >
+      Page {trail.length + 1}
+    </PagerBar>
   )
 }

@@ -15,22 +15,27 @@ export function Pager({ page, size, total, onPage }: PagerProps): ReactNode {
   const last = Math.max(1, Math.ceil(total / size))
   const [from, to, of] = [(page - 1) * size + 1, Math.min(page * size, total), total].map((n) => n.toLocaleString('en'))
   return (
+    <PagerBar
+      onPrevious={page > 1 ? () => onPage(Math.min(page - 1, last)) : undefined}
+      onNext={page < last ? () => onPage(page + 1) : undefined}
+    >
+      {page > last ? 'Past the end' : `${from}–${to} of ${of}`}
+    </PagerBar>
+  )
+}
+
+interface PagerBarProps {
+  onPrevious?(): void
+  onNext?(): void
+  children: ReactNode
+}
+
+export function PagerBar({ onPrevious, onNext, children }: PagerBarProps): ReactNode {
+  return (
     <div className="flex items-center gap-2 border-t px-4 py-2">
-      <span className="grow text-faint tabular-nums">{page > last ? 'Past the end' : `${from}–${to} of ${of}`}</span>
-      <Button
-        size="sm"
-        icon={ChevronLeft}
-        aria-label="Previous page"
-        disabled={page <= 1}
-        onClick={() => onPage(Math.min(page - 1, last))}
-      />
-      <Button
-        size="sm"
-        icon={ChevronRight}
-        aria-label="Next page"
-        disabled={page >= last}
-        onClick={() => onPage(page + 1)}
-      />
+      <span className="grow text-faint tabular-nums">{children}</span>
+      <Button size="sm" icon={ChevronLeft} aria-label="Previous page" disabled={!onPrevious} onClick={onPrevious} />
+      <Button size="sm" icon={ChevronRight} aria-label="Next page" disabled={!onNext} onClick={onNext} />
     </div>
   )
 }

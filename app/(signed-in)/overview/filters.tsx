@@ -1,10 +1,11 @@
 'use client'
 
 import { clsx } from 'clsx'
-import { Archive, ChevronDown, ChevronUp, X } from 'lucide-react'
+import { Archive, X } from 'lucide-react'
 import type { SetValues } from 'nuqs'
 import type { ReactNode } from 'react'
 import { Button } from '@/app/components/button.tsx'
+import { FoldButton } from '@/app/components/fold-button.tsx'
 import { SearchInput, Select } from '@/app/components/form.tsx'
 import { SourceSelect } from '@/app/components/source-select.tsx'
 import { FLOW_STATUS, type StatusLook } from '@/app/components/status.tsx'
@@ -88,15 +89,9 @@ export function Filters({
 export function FoldToggle({ folded, onToggle }: { folded: boolean; onToggle(): void }): ReactNode {
   const { healthy, idle } = useSummary().flows
   if (healthy + idle === 0) return null
-  const Chevron = folded ? ChevronDown : ChevronUp
   return (
-    <button
-      type="button"
-      onClick={onToggle}
-      className="flex h-10 w-full items-center gap-1.5 border-t px-4 text-muted -outline-offset-2 hover:bg-sunken/70"
-    >
-      <Chevron className="size-3.5" />
+    <FoldButton folded={folded} onToggle={onToggle}>
       {folded ? 'Show' : 'Fold away'} {formatCount(healthy + idle, 'healthy or idle flow')}
-    </button>
+    </FoldButton>
   )
 }

@@ -1,10 +1,11 @@
 'use client'
 
 import { clsx } from 'clsx'
-import { ChevronDown, ChevronUp, RotateCcw, Timer, Wrench } from 'lucide-react'
+import { RotateCcw, Timer, Wrench } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { Button } from '@/app/components/button.tsx'
 import { Card } from '@/app/components/card.tsx'
+import { FoldButton } from '@/app/components/fold-button.tsx'
 import { HeldHeight } from '@/app/components/held-height.tsx'
 import { StatusBadge, type StatusLook } from '@/app/components/status.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
@@ -44,7 +45,6 @@ export function Causes({ seed, held, chosen, ...actions }: CausesProps): ReactNo
   if (rows.length === 0) return null
   const shown = rows.filter(({ id }, index) => unfolded || index < UNFOLDED || id === chosen)
   const span = spanOf(shown)
-  const Chevron = unfolded ? ChevronUp : ChevronDown
   return (
     <HeldHeight held={held}>
       <Card flush title={formatCount(data.total, 'cause')}>
@@ -60,15 +60,10 @@ export function Causes({ seed, held, chosen, ...actions }: CausesProps): ReactNo
           ))}
         </ul>
         {rows.length > UNFOLDED && (
-          <button
-            type="button"
-            onClick={() => setUnfolded(!unfolded)}
-            className="flex h-10 w-full items-center gap-1.5 border-t px-4 text-muted -outline-offset-2 hover:bg-sunken/70"
-          >
-            <Chevron className="size-3.5" />
+          <FoldButton folded={!unfolded} onToggle={() => setUnfolded(!unfolded)}>
             Show{' '}
             {unfolded ? `the ${UNFOLDED} largest` : rows.length < data.total ? `the ${rows.length} largest` : 'all'}
-          </button>
+          </FoldButton>
         )}
       </Card>
     </HeldHeight>
