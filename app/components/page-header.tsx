@@ -1,8 +1,12 @@
 'use client'
 
+import { clsx } from 'clsx'
 import { ChevronLeft } from 'lucide-react'
 import Link from 'next/link'
 import { createContext, type ReactNode, use } from 'react'
+
+/** A group and a topic may have 250 characters each, which at full size would fill a phone. */
+const LONG_TITLE = 100
 
 /** What the shell wants said first in the browser's tab, such as "2 firing". */
 export const TabPrefix = createContext<string | null>(null)
@@ -33,7 +37,14 @@ export function PageHeader({ title, badge, description, back, actions }: PageHea
           </Link>
         )}
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
-          <h1 className="wrap-anywhere min-w-0 font-semibold text-xl tracking-tight">{title}</h1>
+          <h1
+            className={clsx(
+              'wrap-anywhere min-w-0 font-semibold tracking-tight',
+              title.length > LONG_TITLE ? 'text-sm' : 'text-xl',
+            )}
+          >
+            {title}
+          </h1>
           {badge}
         </div>
         {description && <div className="wrap-anywhere mt-0.5 text-muted">{description}</div>}

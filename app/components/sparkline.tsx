@@ -4,8 +4,9 @@ const WIDTH = 100
 const HEIGHT = 28
 const MARGIN = 2
 
-/** Below this a wait is jitter, which must not fill the height and look like trouble. */
+/** Below these a wait is jitter, which must not fill the height and look like trouble. */
 const MIN_SCALE_SECONDS = 10
+const MIN_SCALE_OF_SLA = 0.2
 
 type Point = [x: number, y: number]
 
@@ -19,7 +20,7 @@ export function Sparkline({
   slaSeconds: number | null
   className?: string
 }): ReactNode {
-  const peak = Math.max(MIN_SCALE_SECONDS, ...values.map((value) => value ?? 0))
+  const peak = Math.max(MIN_SCALE_SECONDS, (slaSeconds ?? 0) * MIN_SCALE_OF_SLA, ...values.map((value) => value ?? 0))
   const sla = slaSeconds !== null && peak >= slaSeconds / 2 ? slaSeconds : null
   const top = Math.max(peak, sla ?? 0)
   const yOf = (seconds: number): number => tenths(HEIGHT - MARGIN - (seconds / top) * (HEIGHT - 2 * MARGIN))

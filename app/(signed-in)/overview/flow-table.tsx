@@ -65,7 +65,7 @@ interface FlowRowProps {
 }
 
 const FlowRow = memo(function FlowRow({ flow, left, withSource }: FlowRowProps): ReactNode {
-  const { figures, status, slaSeconds, consumers } = flow
+  const { figures, status, slaSeconds, consumers, lastKnown } = flow
   const look = FLOW_STATUS[status]
   const fine = status === 'healthy' || status === 'idle'
   return (
@@ -88,7 +88,8 @@ const FlowRow = memo(function FlowRow({ flow, left, withSource }: FlowRowProps):
           className={clsx('font-semibold text-base', status === 'late' && 'text-critical')}
         />
         <p className="truncate text-faint text-xs">
-          {slaSeconds === null ? 'no SLA' : `SLA ${formatSeconds(slaSeconds)}`}
+          {was(lastKnown?.waitingSeconds, formatSeconds) ??
+            (slaSeconds === null ? 'no SLA' : `SLA ${formatSeconds(slaSeconds)}`)}
         </p>
       </Td>
       <Td from="sm">
@@ -108,13 +109,14 @@ const FlowRow = memo(function FlowRow({ flow, left, withSource }: FlowRowProps):
       </Td>
       <Td numeric from="md" className="text-muted">
         <FigureValue skipped name="backlog" figure={figures.backlog} />
+        <p className="truncate text-faint text-xs">{was(lastKnown?.backlog, formatCount)}</p>
       </Td>
       <Td numeric from="xl" className="text-muted">
         <FigureValue skipped name="arrivalsPerSecond" figure={figures.arrivalsPerSecond} />
       </Td>
       <Td numeric from="xl" className="text-muted">
         <FigureValue skipped name="drainPerSecond" figure={figures.drainPerSecond} />
-        {!flow.lastKnown && (
+        {!lastKnown && (
           <p className="whitespace-nowrap text-faint text-xs">
             {consumers === null ? <Unknown /> : formatCount(consumers, 'consumer')}
           </p>
@@ -123,6 +125,10 @@ const FlowRow = memo(function FlowRow({ flow, left, withSource }: FlowRowProps):
     </Tr>
   )
 })
+
+function was(value: number | null | undefined, format: (value: number) => string): string | null {
+  return typeof value === 'number' ? `was ${format(value)}` : null
+}
 
 function Subline({ flow, fine, withSource }: { flow: FlowView; fine: boolean; withSource: boolean }): ReactNode {
   const { lastKnown } = flow

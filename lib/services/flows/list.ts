@@ -27,8 +27,9 @@ function flowsOf(snapshot: Snapshot, blind: Problem | null, retiredIds: Set<stri
   if (held?.key === key) return held.flows
   const flows = snapshot.head.flows.map((polled) => {
     const retired = retiredIds.has(polled.id) || undefined
-    const stale = blind || retired !== polled.retired
-    const flow: FlowEntry = stale ? { ...polled, retired, status: blind ? 'unknown' : polled.status } : polled
+    // Among the unknown, those that were worst when last seen come first.
+    const unseen = blind && { status: 'unknown' as const, rank: STATUSES.indexOf(polled.status) }
+    const flow: FlowEntry = unseen || retired !== polled.retired ? { ...polled, retired, ...unseen } : polled
     return { snapshot, flow, blind }
   })
   standing.set(snapshot, { key, flows })

@@ -89,6 +89,19 @@ test('a blind source shows unknown figures beside the last known ones and their 
   expect((await lagwise.api('GET /summary', {})).flows).toMatchObject({ unknown: 1, healthy: 0 })
 })
 
+test("a blind source's flows stay in the order of how they were last seen", async () => {
+  const lagwise = await scriptedPolls({ rules: [{ name: 'one', match: { group: 'at-risk' }, sla: '150s' }] })
+  for (const [index, atMs] of polls(12).entries()) {
+    const flows = ['at-risk', 'calm'].map((group) =>
+      logFlow(group, atMs, 100 * index, group === 'calm' ? 100 * index : 0),
+    )
+    await lagwise.poll(atMs, { flows })
+  }
+  await lagwise.poll(Date.now(), REFUSED)
+  const { items } = await lagwise.api('GET /flows', {})
+  expect(items.map(({ lastKnown }) => lastKnown?.status)).toEqual(['at-risk', 'healthy'])
+})
+
 test('a source that nobody polls any more is blind, though its last poll was fine', async () => {
   const lagwise = await scriptedPolls()
   const atMs = Date.now() - 60_000

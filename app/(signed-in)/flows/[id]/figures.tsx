@@ -15,6 +15,8 @@ const TIMES: FigureName[] = [
   'catchUpSeconds',
   'lossInSeconds',
 ]
+/** A breach that never comes is good news. A backlog that never clears must not look the same. */
+const BAD_IF_NEVER: FigureName[] = ['projectedDelaySeconds', 'catchUpSeconds']
 const COUNTS: FigureName[] = ['backlog', 'arrivalsPerSecond', 'drainPerSecond', 'capacityPerSecond']
 
 const GRID = 'grid grid-cols-2 gap-x-4 px-4 sm:grid-cols-3 md:grid-cols-5'
@@ -23,6 +25,8 @@ export function Figures({ flow }: { flow: FlowView }): ReactNode {
   const { figures, status, trend, consumers } = flow
   const urgent =
     status === 'late' ? 'waitingSeconds' : status === 'at-risk' && flow.breachInSeconds && 'breachInSeconds'
+  const quiet = (name: FigureName): boolean =>
+    figures[name].state === 'unknown' || (figures[name].state === 'never' && !BAD_IF_NEVER.includes(name))
   return (
     <section aria-label="Figures" className="divide-y rounded-lg border bg-surface">
       <dl className={clsx(GRID, 'gap-y-3 py-3.5')}>
@@ -35,7 +39,7 @@ export function Figures({ flow }: { flow: FlowView }): ReactNode {
             <dd
               className={clsx(
                 'flex h-8 items-center font-semibold tracking-tight',
-                figures[name].state === 'known' ? 'text-xl xl:text-2xl' : 'text-faint text-lg',
+                quiet(name) ? 'text-faint text-lg' : 'text-xl xl:text-2xl',
                 name === urgent && TONE_TEXT[FLOW_STATUS[status].tone],
               )}
             >

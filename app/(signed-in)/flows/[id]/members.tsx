@@ -3,28 +3,49 @@
 import { parseAsInteger, useQueryState } from 'nuqs'
 import type { ReactNode } from 'react'
 import { Card } from '@/app/components/card.tsx'
-import { Maybe } from '@/app/components/figure.tsx'
+import { FigureTerm, Maybe } from '@/app/components/figure.tsx'
 import { Pager } from '@/app/components/pager.tsx'
 import { Table, Td, Th, Tr } from '@/app/components/table.tsx'
-import { formatCount } from '@/lib/lag/words.ts'
+import { useSteadyRows } from '@/app/data/steady.ts'
+import { formatCount, formatSeconds } from '@/lib/lag/words.ts'
 import type { FlowDetailView } from '@/lib/services/flows/view.ts'
+import type { Partition } from './partition-look.ts'
 
 const PAGE_SIZE = 10
+
+/** Waits that differ by less than this are a matter of when each last committed. */
+const JITTER_SECONDS = 15
+
+type Member = FlowDetailView['members'][number] & Pick<Partition, 'backlog' | 'waitingSeconds'>
+
+/** Worst first, so that one slow member among fifty is on the first page. */
+function membersOf({ members, partitions }: FlowDetailView): Member[] {
+  const byId = new Map(partitions.map((partition) => [partition.id, partition]))
+  const known = (ids: number[], name: 'backlog' | 'waitingSeconds'): number[] | undefined => {
+    const values = ids.flatMap((id) => byId.get(id)?.[name] ?? [])
+    return values.length === ids.length ? values : undefined
+  }
+  const urgency = ({ waitingSeconds }: Member): number => Math.floor((waitingSeconds ?? 0) / JITTER_SECONDS)
+  return members
+    .map((member) => ({
+      ...member,
+      backlog: known(member.partitions, 'backlog')?.reduce((sum, value) => sum + value, 0) ?? null,
+      waitingSeconds: known(member.partitions, 'waitingSeconds')?.reduce((a, b) => Math.max(a, b), 0) ?? null,
+    }))
+    .sort((a, b) => urgency(b) - urgency(a) || a.id.localeCompare(b.id, 'en', { numeric: true }))
+}
 
 export function Members({ flow }: { flow: FlowDetailView }): ReactNode {
   const [asked, setPage] = useQueryState('memberPage', parseAsInteger.withDefault(1))
   const page = Math.max(1, asked)
   const { groupType, groupState } = flow
-  if (flow.members.length === 0) return null
+  const members = membersOf(flow)
+  const onPage = members.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
+  const { rows, holdProps } = useSteadyRows(onPage, ({ id }) => id, String(page))
+  if (members.length === 0) return null
 
-  const members = flow.members.toSorted((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }))
+  const current = new Map(members.map((member) => [member.id, member]))
   const idle = members.filter(({ partitions }) => partitions.length === 0).length
-  const backlogs = new Map(flow.partitions.map(({ id, backlog }) => [id, backlog]))
-  const backlogOf = (ids: number[]): number | null =>
-    ids.reduce<number | null>((sum, id) => {
-      const backlog = backlogs.get(id) ?? null
-      return sum === null || backlog === null ? null : sum + backlog
-    }, 0)
   const about = [
     formatCount(members.length, 'member'),
     idle > 0 && `${formatCount(idle)} with no partition`,
@@ -35,18 +56,23 @@ export function Members({ flow }: { flow: FlowDetailView }): ReactNode {
     <Card flush title="Members" description={about.filter(Boolean).join(' · ')}>
       <Table
         label="Members"
+        {...holdProps}
         head={
           <>
             <Th>Client</Th>
             <Th from="sm">Host</Th>
-            <Th>Partitions</Th>
+            <Th from="sm">Partitions</Th>
+            <Th numeric className="w-26">
+              <FigureTerm name="waitingSeconds" />
+            </Th>
             <Th numeric className="w-24">
-              Backlog
+              <FigureTerm name="backlog" />
             </Th>
           </>
         }
       >
-        {members.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(({ id, clientId, host, partitions }) => {
+        {rows.slice(0, PAGE_SIZE).map((row) => {
+          const { id, clientId, host, partitions, backlog, waitingSeconds } = current.get(row.id) ?? row
           const owned = partitions.toSorted((a, b) => a - b).join(', ')
           return (
             <Tr key={id}>
@@ -56,11 +82,18 @@ export function Members({ flow }: { flow: FlowDetailView }): ReactNode {
               <Td from="sm" className="truncate text-muted">
                 {host}
               </Td>
-              <Td className="truncate tabular-nums" title={owned}>
-                {owned || <span className="text-faint">none: idle</span>}
+              <Td from="sm" className="truncate tabular-nums" title={owned}>
+                {owned}
+              </Td>
+              <Td numeric className="whitespace-nowrap font-semibold">
+                {owned ? (
+                  <Maybe value={waitingSeconds} format={formatSeconds} />
+                ) : (
+                  <span className="font-normal text-faint">idle</span>
+                )}
               </Td>
               <Td numeric className="text-muted">
-                {owned && <Maybe value={backlogOf(partitions)} format={formatCount} />}
+                {owned && <Maybe value={backlog} format={formatCount} />}
               </Td>
             </Tr>
           )

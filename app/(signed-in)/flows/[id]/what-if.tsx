@@ -37,6 +37,7 @@ export function WhatIfPanel({ reading, whatIf: { given, set } }: { reading: Read
   const plan = planFlow(reading, given ?? {})
   const measuredMs = present.state === 'known' ? Number(present.processingMs.toPrecision(3)) : null
   const onlyABound = present.state === 'known' && present.atMost
+  const stuck = reading.diagnosis.code === 'stalled-partition'
   return (
     <Card
       id="what-if"
@@ -77,7 +78,13 @@ export function WhatIfPanel({ reading, whatIf: { given, set } }: { reading: Read
             />
           </div>
         </div>
-        <Advice reading={reading} whatIf={given} plan={plan} onTry={set} />
+        {stuck && !given ? (
+          <p className="border-t pt-3 text-muted">
+            More consumers will not move what is stalled. Change a figure above to plan for when it moves again.
+          </p>
+        ) : (
+          <Advice reading={reading} whatIf={given} plan={plan} onTry={set} />
+        )}
       </div>
     </Card>
   )
