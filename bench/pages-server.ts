@@ -52,6 +52,8 @@ export async function startFleetServer(options: FleetOptions = {}): Promise<Flee
   const lagwise = await startLagwise({ config, args, env })
   const workerData: PollerData = { source: SOURCE, dataDir: lagwise.dataDir, flows, days }
   const thread = new Thread(new URL('./pages-poller.ts', import.meta.url), { workerData })
+  // With no listener, messages queue up, and the next poll would be an old one.
+  thread.on('message', () => {})
   const nextPoll = async (): Promise<number> => (await once(thread, 'message'))[0]
   await nextPoll()
   args.length = 0
