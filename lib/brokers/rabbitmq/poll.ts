@@ -1,9 +1,9 @@
 import type { FlowAddress, QueueSample } from '../../lag/sample.ts'
-import type { Broker, Listed, Observation, OpenOptions } from '../broker.ts'
+import { type Broker, BrokerError, type Listed, type Observation, type OpenOptions } from '../broker.ts'
 import { fetchAlarm, hiddenVhosts, orNull } from './cluster.ts'
 import { definitionOf } from './definition.ts'
 import { queueLookups, type SampledQueue } from './lookups.ts'
-import type { Management } from './management.ts'
+import { type Management, notManagement } from './management.ts'
 import { keyOf, type QueueRow } from './queue-row.ts'
 import { depthOf, SAMPLE_COLUMNS, sampleOf, unreadable } from './sample.ts'
 import { fetchStreamReaders, streamSample } from './streams.ts'
@@ -28,7 +28,11 @@ export function poller(api: Management, options: OpenOptions): Broker['poll'] {
     const atMs = Date.now()
     // With metrics off, the totals are the only way to get depths. Otherwise asking for them changes nothing.
     const query = { columns: columns.join(','), enable_queue_totals: 'true' }
-    return { rows: await api.list<QueueRow>(['queues'], query, signal), atMs }
+    const rows = await api.list<QueueRow>(['queues'], query, signal)
+    // A garbled list would read as the deletion of every queue, which resolves their alerts.
+    const named = rows.every((row) => typeof row?.name === 'string' && typeof row.vhost === 'string')
+    if (!named) throw new BrokerError(notManagement(api.url))
+    return { rows, atMs }
   }
 
   async function gather(signal: AbortSignal, last: Listed | undefined): Promise<Listing & { known: Topology }> {
