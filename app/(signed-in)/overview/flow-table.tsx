@@ -132,7 +132,10 @@ function was(value: number | null | undefined, format: (value: number) => string
 
 function Subline({ flow, fine, withSource }: { flow: FlowView; fine: boolean; withSource: boolean }): ReactNode {
   const { lastKnown } = flow
-  const state = lastKnown ? `${FLOW_STATUS[lastKnown.status].word} when last seen, ` : !fine && flow.diagnosis.summary
+  // Never empty, or the name would jump when a flow's status changes under the pointer.
+  const state = lastKnown
+    ? `${FLOW_STATUS[lastKnown.status].word} when last seen, `
+    : (!fine || !withSource) && flow.diagnosis.summary
   return (
     <>
       <span className="mr-1.5 sm:hidden">
