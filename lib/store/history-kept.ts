@@ -2,7 +2,7 @@ import { MARGIN_MS, type Trouble, WORTH, worthOf } from '../history/keeping.ts'
 import { execute, query } from './direct.ts'
 import type { Db } from './store.ts'
 
-/** About 15,000 incidents of an hour, with their margins, on flows of ten partitions. */
+/** About 20,000 incidents of an hour, with their margins, on flows of ten partitions. */
 export const KEPT_BYTES = 1e9
 
 // A row's keys and its two index entries, which outweigh the samples of an idle flow.
