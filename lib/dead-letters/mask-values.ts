@@ -9,8 +9,8 @@ const UNMISTAKABLE_CHARS = 8
 const HEAD_CHARS = 48
 const MOST_SHARING_A_HEAD = 100
 
-/** The strings that are not keys, and the numbers. */
-const JSON_LEAF = /"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?|(-?\d[\d.]*)/g
+/** The strings that are not keys, and the numbers. A string may lack its end, or looking for that would be quadratic. */
+const JSON_LEAF = /"([^"\\]*(?:\\.[^"\\]*)*)"?(\s*:)?|(-?\d[\d.]*)/g
 const MARKUP = /<!\[CDATA\[|\]\]>|<[^<>]*>/
 /** Where the masker takes a value with no quotes around it to end. */
 const ENDS_BARE_VALUE = /[\s,;&]/

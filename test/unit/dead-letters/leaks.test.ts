@@ -70,3 +70,8 @@ test.each(['eyJ', 'Bearer aB', 'sk_live_', '<token>', '"token":["'])(
     expect(exportMessage(message, message, policy.masker).masked).toBe(true)
   },
 )
+
+test('a hidden list of a million escapes that never ends is still masked', () => {
+  const message = failed(`"token":[${'"\\'.repeat(5e5)}`, 'Bad')
+  expect(exportMessage(message, message, policy.masker).body).toEqual({ text: '"token":"******"' })
+})
