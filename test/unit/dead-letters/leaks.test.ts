@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { buildChunks } from '../../../lib/dead-letters/chunk.ts'
 import { exportMessage } from '../../../lib/dead-letters/export.ts'
 import { createExaminer } from '../../../lib/dead-letters/facts.ts'
 import { type Message, textHeader } from '../../../lib/dead-letters/message.ts'
@@ -44,8 +43,16 @@ test.each<[string, Message]>([
   ['a credential without its scheme', failed('{}', 'Bad sesame', { authorization: 'Bearer sesame' })],
 ])('%s is in no view, cause, export or search', (_, message) => {
   const examined = createExaminer(policy.reader, policy.masker, [])(message)
-  const [built] = buildChunks([{ letter: { ref: '', message }, ...examined }])
-  const chunk = { ...built!, id: 1, bytes: 0, states: 'o' }
+  const entries = {
+    version: 1 as const,
+    refs: [''],
+    offsets: [0],
+    failedAtMs: [null],
+    publishedIds: [null],
+    facts: [examined.facts],
+    factsAt: [0],
+  }
+  const chunk = { id: 1, partition: 0, firstOffset: 0n, bytes: 0, states: 'o', entries }
   const stored = { chunk, slot: 0, message, decoded: { message, keyNote: null, bodyNote: null } }
   const shown = [
     examined.cause,
