@@ -7,7 +7,7 @@ import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { securityOf } from '../../../lib/brokers/kafka/client/sign-in.ts'
-import { createDecoder } from '../../../lib/services/dlqs/registry.ts'
+import { createDecoder } from '../../../lib/brokers/schema-registry.ts'
 import { findDeclared } from '../../../lib/store/declarations.ts'
 import { PASSWORD, statusOf } from '../../support/access.ts'
 import { startInProcess, tempDir, until } from '../../support/lagwise.ts'
@@ -143,7 +143,7 @@ test('no address that Lagwise calls can redirect it', async () => {
   const askForToken = securityOf({ brokers: [], sasl }).sasl?.token as () => Promise<string>
   await expect(askForToken()).rejects.toThrow('answered HTTP 307')
   const avro = { key: null, body: Buffer.of(0, 0, 0, 0, 1, 2), headers: [], timestampMs: null }
-  await createDecoder({ url: `${url}/registry`, username: 'lagwise', password: 'hunter2' })(avro)
+  await createDecoder({ schemaRegistry: { url: `${url}/registry`, username: 'lagwise', password: 'hunter2' } })(avro)
   await api('POST /source-tests', rabbitAt(`${url}/management`, 'hunter2'))
   await api('POST /channels', { name: 'hook', webhook: { url: `${url}/hook` } })
   await api('POST /channels/{name}/tests', { name: 'hook' })
