@@ -165,7 +165,8 @@ function writeLandmarks(out: PbfWriter, { origin, points }: Landmarks): void {
 function readLandmarks(input: PbfReader): Landmarks {
   const origin = input.readBoolean() ? 'polls' : 'timestamps'
   let atMs = 0
-  const points = Array.from({ length: input.readVarint() }, () => {
+  // The reader gives zeros past its end, so a damaged count would go on for billions.
+  const points = Array.from({ length: Math.min(input.readVarint(), input.length - input.pos) }, () => {
     atMs += input.readSVarint()
     return { atMs, end: readOffset(input) as bigint }
   })

@@ -62,6 +62,8 @@ type Fields = Record<string, unknown>
 const A_TIME = 'a time with its zone, such as 2027-01-01T00:00:10Z'
 const RFC_3339 = /^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d:?\d\d)$/
 const MOST_PARTITIONS = 1_000_000
+/** Far above any broker's counter, and low enough that sums of them stay whole. */
+const LARGEST_COUNT = 1e14
 
 function parseExactly(text: string): unknown {
   try {
@@ -148,8 +150,9 @@ function offset(value: unknown, name: string): bigint | null {
 function count(value: unknown, name: string): number | null {
   if (value == null) return null
   const number = typeof value === 'string' && DIGITS.test(value) ? Number(value) : value
-  if (typeof number === 'number' && Number.isSafeInteger(number) && number >= 0) return number
-  throw mistake(name, A_COUNT, value)
+  if (typeof number !== 'number' || !Number.isInteger(number) || number < 0) throw mistake(name, A_COUNT, value)
+  if (number > LARGEST_COUNT) throw mistake(name, `at most ${LARGEST_COUNT}`, value)
+  return number
 }
 
 function mistake(name: string, expected: string, value: unknown): RecordingError {
@@ -165,7 +168,9 @@ function extras<Shape>(schema: z.ZodType<Shape>, given: Fields, prefix: string):
   throw new RecordingError(`"${prefix}${issue?.path.join('.')}": ${issue?.message}`)
 }
 
-const amount = z.number().nonnegative().max(Number.MAX_SAFE_INTEGER)
+const amount = z.number().nonnegative().max(LARGEST_COUNT)
+/** "For ever" is often written as the largest 64-bit number. */
+const limit = z.number().nonnegative()
 const anOffset = z.union([z.string().regex(DIGITS), z.int().nonnegative()]).transform(BigInt)
 
 const SAMPLE_EXTRAS = z
@@ -189,9 +194,9 @@ const LOG_EXTRAS = z
     groupType: z.enum(['classic', 'consumer', 'share', 'streams']),
     groupState: z.string(),
     members: z.array(z.object({ id: z.string(), clientId: z.string(), host: z.string(), partitions: z.array(amount) })),
-    retentionMs: amount.nullable(),
+    retentionMs: limit.nullable(),
     limitedBySize: z.boolean(),
-    messagesKept: amount.positive(),
+    messagesKept: limit.positive(),
     compacted: z.boolean(),
   })
   .partial()
@@ -219,8 +224,8 @@ const QUEUE_EXTRAS = z
     redelivered: amount,
     headTimestampMs: amount,
     prefetch: amount.nullable(),
-    messageTtlMs: amount.nullable(),
-    dropHeadLength: amount.nullable(),
+    messageTtlMs: limit.nullable(),
+    dropHeadLength: limit.nullable(),
     deadLetters: z.boolean(),
     alarm: z.string(),
     stream: z.literal(true),

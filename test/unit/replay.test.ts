@@ -128,3 +128,11 @@ test.each<Recorded>([
 ])('a printed line reads back as it was: $flow', (recorded) => {
   expect(parseLine(printLine(recorded))).toMatchObject(recorded)
 })
+
+test('a topic that is kept for the largest 64-bit time is replayed, and a counter past any real one is refused', () => {
+  const sample = log(0, [[5, 5]], { retentionMs: 2 ** 63, logId: 'flow' })
+  expect(parseLine(printLine({ flow: 'flow', sample })).sample).toMatchObject({ retentionMs: 2 ** 63 })
+  expect(() => parseLine(printLine({ flow: 'mail', sample: queue(0, 2 ** 52, 0, 0) }))).toThrow(
+    '"queue.ready" must be at most',
+  )
+})

@@ -102,3 +102,11 @@ test('a stuck partition costs a byte a poll, however long its probe stands', () 
   expect(encode(samples).length - encode(samples.slice(0, 29)).length).toBeLessThan(110)
   expect(decodeSamples(encode(samples))).toEqual(samples)
 })
+
+test('a damaged count of landmarks costs no more than the bytes that are there', () => {
+  const out = new PbfWriter()
+  const partitions = [{ id: 0, end: 1n, committed: 0n, landmarks: { origin: 'polls' as const, points: [] } }]
+  new SampleEncoder(out).append({ kind: 'log', atMs: 1, consumers: 1, logId: 'orders', partitions })
+  const damaged = Buffer.concat([out.finish().subarray(0, -1), Buffer.from('ffffffff0f', 'hex')])
+  expect(decodeSamples(damaged)).toMatchObject([{ partitions }])
+})
