@@ -70,6 +70,7 @@ export async function shopShots(api: Api): Promise<Shot[]> {
   const id = await dlq('invoices')
   const scan = await api('POST /dlqs/{id}/scans', { id })
   const letter = await until(async () => (await api('GET /dlqs/{id}/messages', { id })).items[0])
+  const [alert] = (await api('GET /alerts', { severity: 'critical', state: ['firing'] })).items
   async function preview(page: Page): Promise<void> {
     await click('Re-drive all')(page)
     await page.getByRole('button', { name: 'Start re-drive' }).waitFor()
@@ -79,6 +80,7 @@ export async function shopShots(api: Api): Promise<Shot[]> {
     { name: 'flow-poison-pill', path: await flow('label-printer'), stage: click(/^See the records/) },
     { name: 'flow-queue', path: await flow('thumbnails') },
     { name: 'flow-with-dlq', path: await flow('billing') },
+    { name: 'incident', path: `/incidents/${alert?.id}` },
     ...EVERY_LIST,
     { name: 'dlq', path: `/dlqs/${id}` },
     { name: 'dlq-message', path: `/dlqs/${id}?message=${letter.id}` },

@@ -33,7 +33,7 @@ import { dlqsInput, dlqsQuery, PAGE_SIZE } from './query.ts'
 const VIEWS = [
   { value: 'dlqs', label: 'DLQs' },
   { value: 'find', label: 'Find a message' },
-  { value: 'marks', label: 'Added and dismissed' },
+  { value: 'marks', label: 'Set by hand' },
 ] as const
 
 export function Dlqs({ seed }: { seed: Seed<'GET /dlqs'> }): ReactNode {

@@ -2,6 +2,7 @@
 
 import { clsx } from 'clsx'
 import { memo, type ReactNode } from 'react'
+import { BreachCountdown } from '@/app/components/countdown.tsx'
 import { FigureTerm, FigureValue, Unknown } from '@/app/components/figure.tsx'
 import { Sparkline } from '@/app/components/sparkline.tsx'
 import { FLOW_STATUS, StatusBadge } from '@/app/components/status.tsx'
@@ -103,6 +104,8 @@ const FlowRow = memo(function FlowRow({ flow, left, withSource }: FlowRowProps):
       <Td numeric from="md" className={flow.breachInSeconds === null ? 'text-faint' : 'font-semibold'}>
         {slaSeconds === null ? (
           'no SLA'
+        ) : flow.breachInSeconds ? (
+          <BreachCountdown skipped flow={flow} />
         ) : (
           <FigureValue skipped name="breachInSeconds" figure={figures.breachInSeconds} />
         )}
