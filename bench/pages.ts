@@ -47,8 +47,9 @@ async function pagePaths(): Promise<Record<string, string>> {
   const scan = await server.api('POST /dlqs/{id}/scans', { id })
   await until(async () => (await server.api('GET /jobs/{id}', { id: scan.id })).state === 'done')
   const job = await server.api('POST /dlqs/{id}/redrives', { id, select: { all: true } })
-  const alert = await until(
-    async () => (await server.api('GET /alerts', { flowId: server.idOf('wide'), state: ['firing'] })).items[0],
+  const threadId = await until(
+    async () =>
+      (await server.api('GET /alerts', { flowId: server.idOf('wide'), state: ['firing'] })).items[0]?.threadId,
   )
   const plain = ['alerts', 'dlqs', 'capacity', 'rules', 'channels', 'sources', 'people', 'tokens', 'audit', 'account']
   return {
@@ -58,7 +59,7 @@ async function pagePaths(): Promise<Record<string, string>> {
     'flow, 24 hours': `/flows/${server.idOf('daily')}?from=now-24h`,
     'flow, 90 days': `/flows/${server.idOf('daily')}?from=now-90d`,
     'flow, 1,000 partitions': `/flows/${server.idOf('wide')}`,
-    'incident, 1,000 partitions': `/incidents/${alert.id}`,
+    'incident, 1,000 partitions': `/incidents/${threadId}`,
     DLQ: `/dlqs/${id}`,
     job: `/jobs/${job.id}`,
     'rule editor': '/rules?edit=storefront',

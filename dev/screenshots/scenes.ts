@@ -80,7 +80,7 @@ export async function shopShots(api: Api): Promise<Shot[]> {
     { name: 'flow-poison-pill', path: await flow('label-printer'), stage: click(/^See the records/) },
     { name: 'flow-queue', path: await flow('thumbnails') },
     { name: 'flow-with-dlq', path: await flow('billing') },
-    { name: 'incident', path: `/incidents/${alert?.id}` },
+    { name: 'incident', path: `/incidents/${alert?.threadId}` },
     ...EVERY_LIST,
     { name: 'dlq', path: `/dlqs/${id}` },
     { name: 'dlq-message', path: `/dlqs/${id}?message=${letter.id}` },

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { flowId } from '../../../lib/ids.ts'
 import { readSamples } from '../../../lib/store/history.ts'
 import { LeaseLost } from '../../../lib/store/leases.ts'
@@ -163,9 +163,12 @@ test('a retired flow leaves the list, and comes back by itself when it is consum
 test('a flow says since when it has been in trouble, across a crash, until it recovers', async () => {
   const lagwise = await scriptedPolls({ rules: [{ name: 'all', match: { source: '*' }, sla: '1m' }] })
   const flow = async () => (await lagwise.api('GET /flows', {})).items[0]!
-  const times = polls(30, Date.now() + 290_000)
+  const times = polls(30)
+  vi.useFakeTimers({ toFake: ['Date'] })
+  onTestFinished(() => void vi.useRealTimers())
   const seen: string[] = []
   for (const [index, atMs] of times.entries()) {
+    vi.setSystemTime(atMs)
     if (index === 12) await lagwise.crash()
     await lagwise.poll(atMs, { flows: [logFlow('stuck', atMs, 100 * index, index < 15 ? 0 : 100 * index)] })
     const { status, troubledSince, sampledAt } = await flow()
