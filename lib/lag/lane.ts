@@ -179,7 +179,8 @@ export function commitInterval(lane: Lane, pace: Pace): number {
     return Math.max(pace.poll, pace.stale / 2 || Math.min(SLOW_COMMIT_SECONDS, pace.scale / 4))
   }
   // Commits much rarer than that could hide a breach, so they earn no more benefit of the doubt.
-  return Math.min(lane.commitSeconds, Math.max(SLOW_COMMIT_SECONDS + pace.poll, (pace.sla ?? Infinity) / 2))
+  const rarest = (pace.stale || SLOW_COMMIT_SECONDS) + pace.poll
+  return Math.min(lane.commitSeconds, Math.max(rarest, (pace.sla ?? Infinity) / 2))
 }
 
 /** The longest that two commits, as polls see them, should be apart. */
@@ -192,5 +193,7 @@ function lateAfter(lane: Lane, pace: Pace): number {
 export function overdueAfter(lane: Lane, pace: Pace): number {
   // By then the next commit is sure to be late, since it cannot be seen before the next poll.
   const overdue = Math.max(lateAfter(lane, pace) - pace.poll, commitInterval(lane, pace) + pace.patience / 4)
-  return Math.max(overdue, lane.nap?.habit ? 1.1 * lane.nap.seconds + pace.poll : 0)
+  const excused = Math.max(overdue, lane.nap?.habit ? 1.1 * lane.nap.seconds + pace.poll : 0)
+  // A queue shows each message as it is done, so no habit hides work there for a whole SLA.
+  return pace.stale && pace.sla ? Math.min(excused, Math.max(pace.sla, pace.stale + pace.poll)) : excused
 }

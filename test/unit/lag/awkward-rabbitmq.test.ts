@@ -179,3 +179,13 @@ test.each([
     nextStep: expect.stringMatching(/^Scale from 1 to /),
   })
 })
+
+test("slow acknowledgements do not excuse a quiet queue's next message for longer than its SLA", () => {
+  const flow = watch({ slaSeconds: 20 })
+  const sampleAt = (second: number) => {
+    const [published, completed] = [second < 400 ? 2 : 3, Math.min(2, Math.floor(second / 40))]
+    return queue(second, published - completed, published, completed)
+  }
+  expect(flow.run(0, 395, sampleAt, 5).paged).toBe(false)
+  expect(flow.run(400, 420, sampleAt, 5).paged).toBe(true)
+})
