@@ -10,13 +10,13 @@ import { Empty } from '@/app/components/empty.tsx'
 import { SearchInput, Select } from '@/app/components/form.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
 import { Pager } from '@/app/components/pager.tsx'
+import { SampleAge } from '@/app/components/sample-age.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
 import { SourceSelect } from '@/app/components/source-select.tsx'
-import { RelativeTime } from '@/app/components/time.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
-import { useMay, useSummary } from '@/app/data/summary.ts'
+import { useMay } from '@/app/data/summary.ts'
 import { ALERT_KINDS, SEVERITIES } from '@/lib/alerts/alert.ts'
 import { formatCount } from '@/lib/lag/words.ts'
 import type { AlertView } from '@/lib/services/alerts/view.ts'
@@ -45,9 +45,6 @@ export function Alerts(seeds: { alerts: Seed<'GET /alerts'>; silences: Seed<'GET
   const { view } = query
   const input = alertsInput(query)
   const { data, outdated } = useLive(seeds.alerts, input, { enabled: view !== 'silences' })
-  const [oldestSample] = useSummary()
-    .sources.flatMap(({ lastSeenAt }) => lastSeenAt ?? [])
-    .sort()
   const onPage = (page: number): unknown => setQuery({ page })
   return (
     <>
@@ -55,13 +52,8 @@ export function Alerts(seeds: { alerts: Seed<'GET /alerts'>; silences: Seed<'GET
         title="Alerts"
         description={
           <>
-            Critical alerts page someone. Warnings can wait for the morning.
-            {oldestSample && (
-              <>
-                {' '}
-                Sampled <RelativeTime at={oldestSample} />.
-              </>
-            )}
+            Critical alerts page someone. Warnings can wait for the morning
+            <SampleAge source={query.source} />
           </>
         }
         actions={
