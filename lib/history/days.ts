@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { PbfReader, PbfWriter } from 'pbf'
 import { expectFormat } from './numbers.ts'
-import { CHARTED, emptyPoint, type Point, summarise } from './points.ts'
+import { CHARTED, emptyPoint, type Point, type Range, summarise } from './points.ts'
 
 const FORMAT = 1
 export const DAY_MS = 86_400_000
@@ -35,21 +35,35 @@ export function encodeDay(day: number, points: Point[]): Uint8Array<ArrayBuffer>
   return deflateRawSync(out.finish())
 }
 
-export function decodeDay(day: number, bytes: Uint8Array): Point[] {
+/** With a longer step, the buckets that share one come as a single point, at the first of them. */
+export function decodeDay(day: number, bytes: Uint8Array, stepMs = BUCKET_MS): Point[] {
   const input = new PbfReader(inflateRawSync(bytes))
   expectFormat(input, FORMAT, 'days')
-  const points = Array.from({ length: BUCKETS }, (_, index) => emptyPoint(day * DAY_MS + index * BUCKET_MS))
+  const points: Point[] = []
+  const pointOfBucket: Point[] = []
+  for (let atMs = day * DAY_MS; atMs < (day + 1) * DAY_MS; atMs += BUCKET_MS) {
+    if (points.length === 0 || atMs % stepMs < BUCKET_MS) points.push(emptyPoint(atMs))
+    pointOfBucket.push(points.at(-1) as Point)
+  }
   for (const [name, scale] of CHARTED) {
     let level = 0
-    const highs = points.map(() => {
+    const highs = pointOfBucket.map(() => {
       level += input.readSVarint()
       return level
     })
-    for (const [index, point] of points.entries()) {
+    let range: Range | null = null
+    pointOfBucket.forEach((point, index) => {
       const high = highs[index] ?? 0
-      const low = high - input.readVarint()
-      if (high > 0) point[name] = [valueAt(low, scale), valueAt(high, scale)]
-    }
+      const [least, most] = [valueAt(high - input.readVarint(), scale), valueAt(high, scale)]
+      if (point !== pointOfBucket[index - 1]) range = null
+      if (high === 0) return
+      if (!range) {
+        range = [least, most]
+        point[name] = range
+      }
+      range[0] = Math.min(range[0], least)
+      range[1] = Math.max(range[1], most)
+    })
   }
   return points.filter((point) => CHARTED.some(([name]) => point[name]))
 }

@@ -1,7 +1,7 @@
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib'
 import { BUCKET_MS, DAY_MS, decodeDay, encodeDay, overlay } from '../history/days.ts'
 import type { Trouble } from '../history/keeping.ts'
-import { decodePoints, type Point, summarise } from '../history/points.ts'
+import { decodePoints, type Point } from '../history/points.ts'
 import type { Chunk } from '../history/recorder.ts'
 import { decodeSamples } from '../history/samples.ts'
 import type { Sample } from '../lag/sample.ts'
@@ -112,12 +112,10 @@ export async function pointsIn(db: Db, stretch: Stretch, stepMs = 0): Promise<Po
     orderBy: { day: 'asc' },
   })
   const polls = chunks.flatMap(decodePoints)
-  const polled = new Set(polls.map(({ atMs }) => dayOf(atMs)))
+  const edgesAndPolled = new Set([stretch.fromMs, stretch.toMs, ...polls.map(({ atMs }) => atMs)].map(dayOf))
   const buckets = days.flatMap(({ day, buckets }) => {
-    const own = within(stretch, decodeDay(day, buckets))
-    if (stepMs <= BUCKET_MS || days.length <= WHOLE_DAYS || polled.has(day)) return own
-    // Each stays at its first bucket, inside its own day and the stretch.
-    return summarise(own, stepMs).map((step) => ({ ...step, atMs: Math.max(step.atMs, own[0]?.atMs ?? 0) }))
+    const whole = stepMs <= BUCKET_MS || days.length <= WHOLE_DAYS || edgesAndPolled.has(day)
+    return within(stretch, decodeDay(day, buckets, whole ? BUCKET_MS : stepMs))
   })
   return within(stretch, overlay(buckets, polls))
 }
