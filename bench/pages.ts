@@ -117,19 +117,23 @@ async function timeDashboards(): Promise<void> {
   const aloneMs = await medianPollMs()
   const answersMs: number[] = []
   let open = true
+  let failures = 0
   const dashboards = Array.from({ length: DASHBOARDS }, async (_, index) => {
     await sleep((index / DASHBOARDS) * (POLL_MS / 2))
     while (open) {
-      answersMs.push(...(await Promise.all(urls.map(timeGet))))
+      for (const answer of await Promise.allSettled(urls.map(timeGet))) {
+        if (answer.status === 'fulfilled') answersMs.push(answer.value)
+        else failures++
+      }
       await sleep(POLL_MS / 2)
     }
   })
   const watchedMs = await medianPollMs()
   open = false
   await Promise.all(dashboards)
-  const answered = `answered in ${Math.round(quantile(answersMs, 0.95))} ms at p95`
+  const answered = `answered in ${Math.round(quantile(answersMs, 0.95))} ms at p95, ${failures} failed`
   const measured = `${aloneMs} ms with none, ${watchedMs} ms with ${DASHBOARDS}, ${answered}`
-  goal(`${DASHBOARDS} open dashboards do not delay a poll`, measured, watchedMs < aloneMs * NOISE)
+  goal(`${DASHBOARDS} open dashboards do not delay a poll`, measured, watchedMs < aloneMs * NOISE && failures === 0)
 }
 
 async function weighTab(name: string, path: string): Promise<void> {
