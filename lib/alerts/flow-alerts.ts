@@ -25,7 +25,7 @@ export function stepFlowAlerts(previous: readonly Alert[], reading: Reading, rul
 }
 
 /** Nearly every flow at nearly every poll: nothing holds, so there is nothing to work out. */
-function isUneventful({ signals }: Reading, rule: conditions.FlowRule): boolean {
+export function isUneventful({ signals }: Reading, rule: conditions.FlowRule): boolean {
   const { sla, rising, stalled, noConsumers, loss, failing, quietSeconds } = signals
   const quiet = (quietSeconds ?? 0) > (rule.silentAfterSeconds ?? Infinity)
   return sla === 'clear' && !(rising || stalled || noConsumers || loss || failing || quiet)

@@ -17,23 +17,38 @@ const FORMAT = 1
 // A page of flows unpacks only the blocks that it shows.
 const FLOWS_PER_BLOCK = 64
 const STATES: PartitionReading['state'][] = ['caught-up', 'moving', 'stalled', 'never-committed', 'unknown']
-const FAST = { params: { [constants.ZSTD_c_compressionLevel]: -1 }, chunkSize: 64 * 1024 }
+const FAST = { params: { [constants.ZSTD_c_compressionLevel]: -1 }, chunkSize: 16 * 1024 }
 
-export function packDetails(details: FlowDetail[]): Buffer<ArrayBuffer> {
-  const blocks: Uint8Array[] = []
-  const numbers = new PbfWriter()
-  const lengths = new PbfWriter()
-  for (let from = 0; from < details.length; from += FLOWS_PER_BLOCK) {
-    const block = details.slice(from, from + FLOWS_PER_BLOCK)
-    numbers.pos = 0
-    for (const detail of block) writeNumbers(numbers, detail)
-    const text = JSON.stringify(block.map(({ reading, members }) => [{ ...reading, partitions: undefined }, members]))
-    blocks.push(zstdCompressSync(text, FAST), numbers.buf.slice(0, numbers.pos))
+/** Packs a block as soon as it is full, so that a poll's readings are never all alive at once. */
+export class DetailPacker {
+  readonly #blocks: Uint8Array[] = []
+  readonly #numbers = new PbfWriter()
+  #texts: [Omit<Reading, 'partitions'>, Member[]][] = []
+  #count = 0
+
+  /** Gives the flow's place. */
+  add(detail: FlowDetail): number {
+    const reading = { ...detail.reading, partitions: undefined }
+    writeNumbers(this.#numbers, detail)
+    if (this.#texts.push([reading, detail.members]) === FLOWS_PER_BLOCK) this.#closeBlock()
+    return this.#count++
   }
-  lengths.writeVarint(FORMAT)
-  lengths.writeVarint(blocks.length)
-  for (const block of blocks) lengths.writeVarint(block.length)
-  return Buffer.concat([lengths.finish(), ...blocks])
+
+  finish(): Buffer<ArrayBuffer> {
+    if (this.#texts.length > 0) this.#closeBlock()
+    const lengths = new PbfWriter()
+    lengths.writeVarint(FORMAT)
+    lengths.writeVarint(this.#blocks.length)
+    for (const block of this.#blocks) lengths.writeVarint(block.length)
+    return Buffer.concat([lengths.finish(), ...this.#blocks])
+  }
+
+  #closeBlock(): void {
+    const numbers = this.#numbers
+    this.#blocks.push(zstdCompressSync(JSON.stringify(this.#texts), FAST), numbers.buf.slice(0, numbers.pos))
+    numbers.pos = 0
+    this.#texts = []
+  }
 }
 
 /** Gives each flow's detail by its place in the snapshot, unpacking on demand. */

@@ -27,6 +27,8 @@ export interface FlowEntry {
   /** Orders flows of one status, lowest first. */
   rank: number
   rule: string | null
+  /** Where its detail is in the snapshot's body. Without it, where the entry is in the head. */
+  place?: number
   /** Absent in a snapshot that an earlier release stored. */
   headroom?: Headroom
   /** When it became late, failing or at risk. A spell of being unknown does not end that. */

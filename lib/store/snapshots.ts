@@ -3,7 +3,7 @@ import { insertRows } from './bulk.ts'
 import { query } from './direct.ts'
 import { revokeLease } from './leases.ts'
 import type { DlqEntry, FlowEntry, SnapshotHead } from './snapshot.ts'
-import { type FlowDetail, packDetails, unpackDetails } from './snapshot-body.ts'
+import { DetailPacker, type FlowDetail, unpackDetails } from './snapshot-body.ts'
 import type { Db, Store } from './store.ts'
 
 export interface Snapshot {
@@ -72,29 +72,30 @@ export async function readSnapshot(db: Db, source: string): Promise<Snapshot | n
   )
   if (!row) return null
   const head: SnapshotHead = JSON.parse(zstdDecompressSync(row.head).toString())
-  const places = new Map(head.flows.map((flow, index) => [flow.id, index]))
+  const indexes = new Map(head.flows.map((flow, index) => [flow.id, index]))
   const detailAt = unpackDetails(row.body)
   return {
     head,
-    flow: (id) => head.flows[places.get(id) ?? -1],
-    detail: (flow) => detailAt(places.get(flow.id) ?? -1),
+    flow: (id) => head.flows[indexes.get(id) ?? -1],
+    detail(flow) {
+      const index = indexes.get(flow.id) ?? -1
+      return detailAt(head.flows[index]?.place ?? index)
+    },
   }
 }
 
 /**
- * Packs now and writes later, so that the transaction stays short. `details` are in the order of `head.flows`;
- * without them, as after a blind poll, the last ones stay.
+ * Packs now and writes later, so that the transaction stays short. Without a `body`, as after a blind poll, the last
+ * one stays.
  */
-export function packSnapshot(head: SnapshotHead, details: FlowDetail[] | null): (tx: Db) => Promise<void> {
+export function packSnapshot(head: SnapshotHead, body: Uint8Array | null): (tx: Db) => Promise<void> {
   const row = {
     source: head.source,
     version: head.lastPoll.atMs,
     head: zstdCompressSync(JSON.stringify(head)),
-    body: packDetails(details ?? []),
+    body: body ?? new DetailPacker().finish(),
   }
-  const changes = ['version', 'head', ...(details ? ['body'] : [])].map(
-    (column) => `"${column}" = excluded."${column}"`,
-  )
+  const changes = ['version', 'head', ...(body ? ['body'] : [])].map((column) => `"${column}" = excluded."${column}"`)
   return (tx) => insertRows(tx, 'Snapshot', [row], `ON CONFLICT ("source") DO UPDATE SET ${changes.join(', ')}`)
 }
 

@@ -1,26 +1,25 @@
 import { randomBytes } from 'node:crypto'
-import { stepFlowAlerts } from '../alerts/flow-alerts.ts'
+import { isUneventful, stepFlowAlerts } from '../alerts/flow-alerts.ts'
 import { type PlanInput, planSource, type Standings } from '../alerts/plan.ts'
 import type { Routing } from '../alerts/routing.ts'
 import { coveringRule, expectationsOf } from '../alerts/rules.ts'
 import { describeFlowAlerts, end, hold, isOrphaned, type Stepped, stepBlind, stepDlq } from '../alerts/steps.ts'
 import { dlqSubject, flowSubject, type TrackedAlert } from '../alerts/tracked.ts'
-import type { Rule } from '../config/rule.ts'
-import type { Reading } from '../lag/reading.ts'
 import { currentRouting } from '../store/alert-routing.ts'
 import { readOpenAcknowledgements, readThreads } from '../store/alert-threads.ts'
 import { orphanedSources, pruneAlerts, readOpenAlerts, writeAlertPlan } from '../store/alerts.ts'
 import { readDlqFacts } from '../store/dlqs.ts'
 import { pruneOutbox } from '../store/outbox.ts'
 import { readActiveSilences } from '../store/silences.ts'
-import type { FlowEntry, SnapshotHead } from '../store/snapshot.ts'
+import type { SnapshotHead } from '../store/snapshot.ts'
 import type { Db } from '../store/store.ts'
 import { type LeasedWorker, repeatAlone, type Worker } from './loop.ts'
+import type { PolledFlow } from './poll-flows.ts'
 
 export interface Poll {
   head: SnapshotHead
-  /** Empty when the poll was blind. */
-  flows: { entry: FlowEntry; reading: Reading; rule: Rule | null }[]
+  /** Those that may concern an alert. None when the poll was blind. */
+  flows: PolledFlow[]
   nowMs: number
 }
 
@@ -40,6 +39,10 @@ export class SourceAlerts {
   constructor(worker: LeasedWorker, source: string) {
     this.#worker = worker
     this.#source = source
+  }
+
+  concern({ entry, reading, rule }: PolledFlow): boolean {
+    return !this.#standings || this.#standings.has(entry.id) || !isUneventful(reading, expectationsOf(rule))
   }
 
   /** Stores what a poll means for them, in one transaction with `finish`. */

@@ -12,7 +12,7 @@ import type { FlowAddress, Sample } from '../lag/sample.ts'
 import type { Log } from '../log.ts'
 import type { FlowChunk } from '../store/history.ts'
 import { type FlowEntry, worstFirst } from '../store/snapshot.ts'
-import type { FlowDetail } from '../store/snapshot-body.ts'
+import { DetailPacker } from '../store/snapshot-body.ts'
 import type { Snapshot } from '../store/snapshots.ts'
 import type { Charge, FlowRates } from './poll-dlqs.ts'
 
@@ -28,12 +28,23 @@ interface Tracked {
   deadLettered: Charge
   troubledSinceMs: number | undefined
   lastPoll: number
+  /** Where it came in the last poll's order. */
+  index: number
 }
 
-export interface PolledFlow extends FlowDetail {
+export interface PolledFlow {
   entry: FlowEntry
-  name: string
+  reading: Reading
   rule: Rule | null
+}
+
+export interface PolledFlows {
+  /** Worst first, then by name. */
+  entries: FlowEntry[]
+  /** The snapshot's. */
+  body: Uint8Array
+  /** Those that the poll asked to keep, worst first. */
+  kept: PolledFlow[]
 }
 
 export interface FlowPoll {
@@ -43,6 +54,8 @@ export interface FlowPoll {
   retired: ReadonlySet<string>
   /** What each flow with a DLQ has dead-lettered since the last poll, or null if that is unknown. */
   deadLettered: ReadonlyMap<string, Charge | null>
+  /** Thousands of readings that outlive the loop cost more to collect than to make, so the rest are let go. */
+  keeps(flow: PolledFlow): boolean
 }
 
 /** Carries a source's flows from one poll to the next: through the engine, and into history. */
@@ -73,36 +86,52 @@ export class FlowTracker {
     return { drainPerSecond, deadLetteringPerSecond: deadLetteringPerSecond(this.memory, id) }
   }
 
-  /** Worst first, then by name. */
-  advance(poll: FlowPoll): PolledFlow[] {
+  advance(poll: FlowPoll): PolledFlows {
     this.#polls++
-    const flows = poll.observed.map((observed) => this.#read(observed, poll))
+    const packer = new DetailPacker()
+    const done = poll.observed
+      .map((observed) => ({ observed, tracked: this.#trackedOf(observed.address) }))
+      // The order changes little, so the flows that a page shows together are packed together.
+      .sort((a, b) => a.tracked.index - b.tracked.index)
+      .map(({ observed, tracked }) => {
+        const flow = this.#read(tracked, observed, poll, packer)
+        return { tracked, entry: flow.entry, kept: poll.keeps(flow) ? flow : null }
+      })
+      .sort((a, b) => worstFirst(a.entry, b.entry) || (a.tracked.name < b.tracked.name ? -1 : 1))
+    for (const [index, { tracked }] of done.entries()) tracked.index = index
     for (const tracked of this.#byId.values()) if (tracked.lastPoll !== this.#polls) this.#drop(tracked)
-    return flows.sort((a, b) => worstFirst(a.entry, b.entry) || (a.name < b.name ? -1 : 1))
+    return {
+      entries: done.map(({ entry }) => entry),
+      body: packer.finish(),
+      kept: done.flatMap(({ kept }) => kept ?? []),
+    }
   }
 
-  #read({ address, sample: seen, tier }: ObservedFlow, poll: FlowPoll): PolledFlow {
+  #trackedOf(address: FlowAddress): Tracked {
     const [outer, inner] = namesOf(address)
-    const tracked = this.#byNames.get(outer)?.get(inner) ?? this.#track(address, [])
-    tracked.lastPoll = this.#polls
+    return this.#byNames.get(outer)?.get(inner) ?? this.#track(address, [])
+  }
 
-    let { policy } = this.#cover(tracked, poll)
+  #read(tracked: Tracked, { sample: seen, tier }: ObservedFlow, poll: FlowPoll, packer: DetailPacker): PolledFlow {
+    tracked.lastPoll = this.#polls
+    const { rule, policy: ruled } = this.#cover(tracked, poll)
     const sample = charged(seen, tracked.deadLettered, poll.deadLettered.get(tracked.id))
-    if (tier?.holdSeconds) policy = { ...policy, holdSeconds: tier.holdSeconds }
+    const policy = tier?.holdSeconds ? { ...ruled, holdSeconds: tier.holdSeconds } : ruled
 
     const reading = this.#readingOf(tracked, sample, policy)
     tracked.drainPerSecond = valueOrNull(reading.figures.drainPerSecond) ?? 0
     const closed = tracked.recorder.record(sample, reading)
     if (closed) this.closed.push({ flowId: tracked.id, ...closed })
 
-    const polled = this.#polled(tracked, reading, poll)
-    if (sample.kind === 'log' && sample.members) polled.members = sample.members
-    if (tier)
-      polled.entry.tier = {
-        holdSeconds: tier.holdSeconds,
-        flowIds: tier.feeds.map((feed) => flowId(this.#source, feed)),
-      }
-    return polled
+    const { sparkline, open: recent } = tracked.recorder
+    const members = (sample.kind === 'log' && sample.members) || []
+    const entry = this.#entryOf(tracked, reading, poll, packer.add({ reading, members, sparkline, recent }))
+    if (tier) {
+      entry.tier = { holdSeconds: tier.holdSeconds, flowIds: tier.feeds.map((feed) => flowId(this.#source, feed)) }
+    }
+    // They are packed, and alerts do not look at them.
+    reading.partitions = []
+    return { entry, reading, rule }
   }
 
   /** A damaged checkpoint would otherwise fail every poll of the source, and never be replaced. */
@@ -123,30 +152,23 @@ export class FlowTracker {
     }
   }
 
-  #polled(tracked: Tracked, reading: Reading, poll: FlowPoll): PolledFlow {
-    const { id, name, address, recorder } = tracked
+  #entryOf(tracked: Tracked, reading: Reading, poll: FlowPoll, place: number): FlowEntry {
+    const { id, address } = tracked
     const { rule } = this.#cover(tracked, poll)
     // A retired flow whose consumers are back at work is in use again.
     const retired = (poll.retired.has(id) && tracked.drainPerSecond === 0) || undefined
     if (INCIDENT_STATUSES.includes(reading.status)) tracked.troubledSinceMs ??= reading.atMs
     else if (reading.status !== 'unknown') tracked.troubledSinceMs = undefined
     return {
-      entry: {
-        id,
-        address,
-        status: reading.status,
-        rank: rankOf(reading),
-        rule: rule?.name ?? null,
-        headroom: headroomOf(reading),
-        troubledSinceMs: tracked.troubledSinceMs,
-        retired,
-      },
-      name,
-      rule,
-      reading,
-      members: [],
-      sparkline: recorder.sparkline,
-      recent: recorder.open,
+      id,
+      address,
+      status: reading.status,
+      rank: rankOf(reading),
+      rule: rule?.name ?? null,
+      place,
+      headroom: headroomOf(reading),
+      troubledSinceMs: tracked.troubledSinceMs,
+      retired,
     }
   }
 
@@ -169,6 +191,7 @@ export class FlowTracker {
       deadLettered: { likely: 0, atMost: 0 },
       troubledSinceMs: undefined,
       lastPoll: 0,
+      index: this.#byId.size,
     }
     const [outer, inner] = namesOf(address)
     this.#byNames.set(outer, (this.#byNames.get(outer) ?? new Map()).set(inner, tracked))

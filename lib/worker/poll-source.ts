@@ -13,7 +13,7 @@ import { packSnapshot, readCheckpoint, readSnapshot, writeCheckpoint, writeFinis
 import { SourceAlerts } from './alerts.ts'
 import type { LeasedWorker } from './loop.ts'
 import { shareOut, tallyDlq } from './poll-dlqs.ts'
-import { FlowTracker, type PolledFlow } from './poll-flows.ts'
+import { FlowTracker, type PolledFlows } from './poll-flows.ts'
 
 const POLL_DEADLINE_MS = 20_000
 // RabbitMQ's counts trail the truth by up to 10 s.
@@ -74,10 +74,10 @@ export class SourcePoller {
         ? this.#digest(seen, nowMs, { rules, retired, disturbed })
         : { head: this.#blind(seen, nowMs), flows: null }
 
-    const writeSnapshot = packSnapshot(head, flows)
-    const revived = (flows ?? [])
-      .filter(({ entry }) => !entry.retired && retired.has(entry.id))
-      .map(({ entry }) => entry.id)
+    const writeSnapshot = packSnapshot(head, flows?.body ?? null)
+    const revived = (flows?.entries ?? [])
+      .filter((entry) => !entry.retired && retired.has(entry.id))
+      .map(({ id }) => id)
     await store.write(async (tx) => {
       await writeChunks(tx, this.#flows.closed)
       await writeSnapshot(tx)
@@ -89,7 +89,7 @@ export class SourcePoller {
     this.#head = head
 
     // After the readings, so that thousands of open alerts do not hold back what the pages show.
-    await this.#alerts.advance({ head, flows: flows ?? [], nowMs }, (tx) =>
+    await this.#alerts.advance({ head, flows: flows?.kept ?? [], nowMs }, (tx) =>
       writeFinishedPoll(tx, { source: this.#source, atMs: nowMs, durationMs }),
     )
     if (Math.abs(nowMs - this.#checkpointAtMs) >= CHECKPOINT_MS) await this.checkpoint()
@@ -131,7 +131,7 @@ export class SourcePoller {
     seen: Observation,
     atMs: number,
     { rules, retired, disturbed }: { rules: Rule[]; retired: Set<string>; disturbed: Set<string> },
-  ): { head: SnapshotHead; flows: PolledFlow[] } {
+  ): { head: SnapshotHead; flows: PolledFlows } {
     const source = this.#source
     const last = this.#head
     const { warnings, requests } = seen
@@ -147,6 +147,7 @@ export class SourcePoller {
       rules,
       retired,
       deadLettered: shareOut(dlqs, (id) => this.#flows.ratesOf(id)),
+      keeps: (flow) => this.#alerts.concern(flow),
     })
     const head: SnapshotHead = {
       source,
@@ -155,7 +156,7 @@ export class SourcePoller {
       lastSeenAtMs: atMs,
       blind: null,
       warnings,
-      flows: flows.map(({ entry }) => entry),
+      flows: flows.entries,
       dlqs: dlqs.map(({ entry }) => entry),
     }
     return { head, flows }
