@@ -1,12 +1,16 @@
-import type { ChannelSettings } from '../config/channel.ts'
+import { z } from 'zod'
 import type { ChannelDriver } from './channel.ts'
+import { some, token, url } from './fields.ts'
 import { bearer, hostOf, postJson } from './http.ts'
 import { prometheusAlert } from './prometheus-alert.ts'
 
 /** Alertmanager resolves an alert that is not renewed. This is long enough for a restart or an upgrade of Lagwise. */
 export const LEASE_MS = 15 * 60_000
 
-export const alertmanager: ChannelDriver<ChannelSettings<'alertmanager'>> = {
+const schema = z.strictObject({ urls: some(url).describe('Every instance'), bearerToken: token.optional() })
+
+export const alertmanager: ChannelDriver<typeof schema> = {
+  schema,
   capacity: 256,
   gapMs: 0,
   secrets: ['urls', 'bearerToken'],

@@ -1,8 +1,11 @@
+import type { z } from 'zod'
 import type { BatchShape } from '../alerts/batches.ts'
 import type { Notice } from '../alerts/notice.ts'
 
 /** All that the rest of Lagwise knows about one kind of channel. */
-export interface ChannelDriver<Settings> extends BatchShape {
+export interface ChannelDriver<Schema extends z.ZodType, Settings = z.output<Schema>> extends BatchShape {
+  /** What stands under the kind's key in a channel. */
+  schema: Schema
   /** The least time between two messages. */
   gapMs: number
   /** Never shown again once stored. */
@@ -11,6 +14,8 @@ export interface ChannelDriver<Settings> extends BatchShape {
   address: (keyof Settings & string)[]
   /** Its receiver keeps an alert open until told otherwise, so a test has to be resolved. */
   staysOpen?: true
+  /** It wakes people, so it gets warnings only from a route that names it for them. */
+  pagesOnly?: true
   /** Its receiver forgets an alert that is not sent again. */
   leases?: true
   /** The hosts or addresses that it sends to, with no secret. */

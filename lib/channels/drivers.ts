@@ -1,25 +1,12 @@
-import { type Channel, type ChannelKind, type ChannelSettings, channelKindOf } from '../config/channel.ts'
-import { alertmanager } from './alertmanager.ts'
+import type { z } from 'zod'
+import { type Channel, channelKindOf } from '../config/channel.ts'
 import type { ChannelDriver, Message, Outcome } from './channel.ts'
-import { email } from './email.ts'
-import { pagerduty } from './pagerduty.ts'
-import { slack } from './slack.ts'
-import { teams } from './teams.ts'
-import { webhook } from './webhook.ts'
+import { DRIVERS } from './index.ts'
 
 type Settings = Record<string, unknown>
 
-const DRIVERS: { [Kind in ChannelKind]: ChannelDriver<ChannelSettings<Kind>> } = {
-  webhook,
-  slack,
-  teams,
-  pagerduty,
-  email,
-  alertmanager,
-}
-
-export function driverOf(channel: Channel): ChannelDriver<Settings> {
-  return DRIVERS[channelKindOf(channel)] as unknown as ChannelDriver<Settings>
+export function driverOf(channel: Channel): ChannelDriver<z.ZodType, Settings> {
+  return DRIVERS[channelKindOf(channel)] as unknown as ChannelDriver<z.ZodType, Settings>
 }
 
 export function settingsOf(channel: Channel): Settings {

@@ -1,13 +1,32 @@
 import { Socket } from 'node:net'
-import { createTransport } from 'nodemailer'
-import type { ChannelSettings } from '../config/channel.ts'
+import { z } from 'zod'
 import { type ChannelDriver, type Message, type Outcome, SEND_TIMEOUT_MS } from './channel.ts'
+import { some } from './fields.ts'
 import { unreachable } from './http.ts'
 import { clip, letterOf } from './text.ts'
 
-type Settings = ChannelSettings<'email'>
+const mailbox = z
+  .string()
+  .trim()
+  .max(320)
+  .regex(/^([^<>@,\r\n]*<[^\s<>@,]+@[^\s<>@,]+>|[^\s<>@,]+@[^\s<>@,]+)$/, 'Expected an email address')
 
-export const email: ChannelDriver<Settings> = {
+const schema = z.strictObject({
+  host: z
+    .string()
+    .trim()
+    .regex(/^[\w.:-]{1,253}$/, 'Expected a host name'),
+  port: z.coerce.number<number | string>().int().min(1).max(65_535).default(587),
+  tls: z.enum(['starttls', 'implicit', 'none']).optional().describe('Left out: implicit on port 465, else starttls'),
+  ca: z.string().max(100_000).optional(),
+  username: z.string().max(500).optional(),
+  password: z.string().max(4000).optional(),
+  from: mailbox,
+  to: some(mailbox),
+})
+
+export const email: ChannelDriver<typeof schema> = {
+  schema,
   capacity: 2000,
   gapMs: 0,
   secrets: ['password'],
@@ -15,6 +34,8 @@ export const email: ChannelDriver<Settings> = {
   target: ({ to }) => to.join(', '),
   async send(settings, message, signal) {
     const { host, port, ca, username, password, from, to, tls = port === 465 ? 'implicit' : 'starttls' } = settings
+    // Loaded on first use, so that reading a config file does not pay for it.
+    const { createTransport } = await import('nodemailer')
     // Nodemailer takes no signal, so it is given a socket that does.
     const socket = new Socket({ signal: AbortSignal.any([signal, AbortSignal.timeout(2 * SEND_TIMEOUT_MS)]) })
     socket.on('error', () => {})

@@ -1,12 +1,19 @@
-import type { ChannelSettings } from '../config/channel.ts'
+import { z } from 'zod'
 import { formatCount } from '../lag/words.ts'
 import type { ChannelDriver, Message } from './channel.ts'
+import { url } from './fields.ts'
 import { hostOf, postJson } from './http.ts'
 import { clip, letterOf } from './text.ts'
 
 const EVENTS_URL = 'https://events.pagerduty.com/v2/enqueue'
 
-export const pagerduty: ChannelDriver<ChannelSettings<'pagerduty'>> = {
+const schema = z.strictObject({
+  routingKey: z.string().trim().length(32, 'An integration key has 32 characters'),
+  url: url.optional(),
+})
+
+export const pagerduty: ChannelDriver<typeof schema> = {
+  schema,
   capacity: 2000,
   byKey: true,
   // It takes about 120 events a minute for each key.
@@ -14,6 +21,7 @@ export const pagerduty: ChannelDriver<ChannelSettings<'pagerduty'>> = {
   secrets: ['routingKey', 'url'],
   address: ['url'],
   staysOpen: true,
+  pagesOnly: true,
   target: ({ url = EVENTS_URL }) => hostOf(url),
   async send({ routingKey, url = EVENTS_URL }, message, signal) {
     const { event, key, openWithKey } = message.notices.at(-1) ?? message.notices[0]

@@ -1,5 +1,6 @@
-import type { ChannelSettings } from '../config/channel.ts'
+import { z } from 'zod'
 import type { ChannelDriver } from './channel.ts'
+import { url } from './fields.ts'
 import { hostOf, postJson } from './http.ts'
 import { type Letter, type Link, letterOf } from './text.ts'
 
@@ -8,7 +9,10 @@ const SECTION_LENGTH = 3000
 // Slack refuses a message whose blocks come to about 13,000 characters.
 const ALL_SECTIONS_LENGTH = 8000
 
-export const slack: ChannelDriver<ChannelSettings<'slack'>> = {
+const schema = z.strictObject({ url })
+
+export const slack: ChannelDriver<typeof schema> = {
+  schema,
   capacity: 2000,
   gapMs: 1000,
   secrets: ['url'],

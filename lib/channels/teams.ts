@@ -1,9 +1,13 @@
-import type { ChannelSettings } from '../config/channel.ts'
+import { z } from 'zod'
 import type { ChannelDriver } from './channel.ts'
+import { url } from './fields.ts'
 import { hostOf, postJson } from './http.ts'
 import { type Letter, letterOf } from './text.ts'
 
-export const teams: ChannelDriver<ChannelSettings<'teams'>> = {
+const schema = z.strictObject({ url })
+
+export const teams: ChannelDriver<typeof schema> = {
+  schema,
   capacity: 2000,
   gapMs: 1000,
   secrets: ['url'],

@@ -1,13 +1,25 @@
 import { createHmac, hash } from 'node:crypto'
-import type { ChannelSettings } from '../config/channel.ts'
+import { z } from 'zod'
 import type { ChannelDriver, Message } from './channel.ts'
+import { token, url } from './fields.ts'
 import { bearer, hostOf, postJson } from './http.ts'
 import { prometheusAlert } from './prometheus-alert.ts'
 
 // Go's zero time, which receivers of Alertmanager's body expect on a firing alert.
 const NO_END = '0001-01-01T00:00:00Z'
 
-export const webhook: ChannelDriver<ChannelSettings<'webhook'>> = {
+const schema = z.strictObject({
+  url,
+  secret: z
+    .string()
+    .trim()
+    .regex(/^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/, 'Expected whsec_ and the base64 of 24 to 64 random bytes')
+    .optional(),
+  bearerToken: token.optional(),
+})
+
+export const webhook: ChannelDriver<typeof schema> = {
+  schema,
   // Keeps a usual body under 100 KB, a common default limit. Nothing is truncated: a program needs every resolve.
   capacity: 75,
   gapMs: 0,

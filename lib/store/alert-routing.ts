@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto'
 import type { Destination, Routing } from '../alerts/routing.ts'
 import { type Alerting, alerting } from '../config/alerting.ts'
-import { type Channel, channelKindOf } from '../config/channel.ts'
+import { type Channel, channelKindOf, takesPagesOnly } from '../config/channel.ts'
 import { listDeclared, type Sealed } from './declarations.ts'
 import type { Vault } from './vault.ts'
 
@@ -55,5 +55,5 @@ function destinationOf(vault: Vault, channel: Channel): Destination {
   const kind = channelKindOf(channel)
   const settings = JSON.stringify([kind, Object.entries(channel[kind] ?? {}).sort()])
   const revision = createHmac('sha256', vault.derive('channel-revision')).update(settings).digest('hex').slice(0, 12)
-  return { pagesOnly: kind === 'pagerduty', revision }
+  return { pagesOnly: takesPagesOnly(channel), revision }
 }
