@@ -47,7 +47,7 @@ export async function dlqNamed(api: Api, name: string): Promise<string> {
 }
 
 /** Through the API, with every default left on and an outcome stored for each message. */
-export function lagwiseMover(api: Api): Mover {
+function lagwiseMover(api: Api): Mover {
   return {
     name: 'Lagwise',
     async move(dlq, _target, count) {

@@ -13,7 +13,7 @@ export interface Run {
   events: { kind: EventKind; second: number }[]
 }
 
-export const EPOCH_MS = Date.parse('2027-01-01T00:00:00Z')
+const EPOCH_MS = Date.parse('2027-01-01T00:00:00Z')
 const FAULT_SHARE = 1 / 3
 const STATS_SECONDS = 5
 

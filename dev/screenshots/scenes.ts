@@ -64,7 +64,7 @@ async function shop(): Promise<Scene> {
   }
 }
 
-export async function shopShots(api: Api): Promise<Shot[]> {
+async function shopShots(api: Api): Promise<Shot[]> {
   const flow = async (q: string): Promise<string> => `/flows/${(await api('GET /flows', { q })).items[0]?.id}`
   const dlq = async (q: string): Promise<string> => (await api('GET /dlqs', { q })).items[0]?.id ?? ''
   const id = await dlq('invoices')
@@ -100,7 +100,7 @@ async function fleet(): Promise<Scene> {
   return { server, shots: fleetShots(server), stop: server.stop }
 }
 
-export function fleetShots({ idOf, setSight }: Pick<FleetServer, 'idOf' | 'setSight'>): Shot[] {
+function fleetShots({ idOf, setSight }: Pick<FleetServer, 'idOf' | 'setSight'>): Shot[] {
   const flows = (['wide', 'long', 'foreign', 'markup', 'idle'] as const).map((role) => ({
     name: `flow-${role}`,
     path: `/flows/${idOf(role)}`,

@@ -100,4 +100,9 @@ export class BrokerError extends Error {
     super(problem.message)
     this.problem = problem
   }
+
+  /** The problem and its fix, for the places that hold one text. */
+  get text(): string {
+    return `${this.message} ${this.problem.fix}`.trim()
+  }
 }

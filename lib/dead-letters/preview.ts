@@ -1,3 +1,4 @@
+import { formatCount } from '../lag/words.ts'
 import type { Facts } from './facts.ts'
 import { type Guarantee, type Order, refusalOf, targetOf } from './job.ts'
 import { addedHeaders } from './plan.ts'
@@ -89,7 +90,7 @@ export interface Circumstances {
 }
 
 export function counted(count: number): string {
-  return `${count.toLocaleString('en')} dead letter${count === 1 ? '' : 's'}`
+  return formatCount(count, 'dead letter')
 }
 
 export function previewRedrive(tally: Tally, order: Order, given: Circumstances): Preview {

@@ -1,3 +1,5 @@
+import type { Period } from './period.ts'
+
 const HOUR_MS = 3_600_000
 
 /** How much of the calm before and after an incident is kept with it. */
@@ -17,7 +19,7 @@ export interface Trouble {
 }
 
 /** Null for a chunk that no incident needs. It is asked a day late, by when an end within reach of it is known. */
-export function worthOf({ fromMs, toMs }: { fromMs: number; toMs: number }, troubles: Trouble[]): number | null {
+export function worthOf({ fromMs, toMs }: Period, troubles: Trouble[]): number | null {
   let worth: number | null = null
   for (const { paged, sinceMs, resolvedAtMs } of troubles) {
     const endMs = resolvedAtMs ?? Number.POSITIVE_INFINITY

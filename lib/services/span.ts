@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { parseDurationSeconds } from '../config/duration.ts'
 import { UserError } from '../errors.ts'
+import type { Period } from '../history/period.ts'
 
 const moment = z.string().max(64)
 
@@ -12,10 +13,7 @@ export function span(defaultFrom: string): { from: z.ZodDefault<z.ZodString>; to
   }
 }
 
-export function resolveSpan(
-  { from, to }: { from: string; to: string },
-  nowMs: number,
-): { fromMs: number; toMs: number } {
+export function resolveSpan({ from, to }: { from: string; to: string }, nowMs: number): Period {
   const [fromMs, toMs] = [momentMs('from', from, nowMs), momentMs('to', to, nowMs)]
   if (fromMs >= toMs) throw new UserError('invalid', '`from` must be before `to`.')
   return { fromMs, toMs }

@@ -1,4 +1,5 @@
 import { MARGIN_MS, type Trouble, WORTH, worthOf } from '../history/keeping.ts'
+import type { Period } from '../history/period.ts'
 import { execute, query } from './direct.ts'
 import type { Db } from './store.ts'
 
@@ -24,12 +25,7 @@ export async function readTroubles(db: Db, fromMs: number): Promise<Map<string, 
 }
 
 /** Copies those of a flow's chunks, given oldest first, that its incidents need. The bytes stay in the database. */
-export async function keepChunks(
-  tx: Db,
-  flowId: string,
-  chunks: { fromMs: number; toMs: number }[],
-  troubles: Trouble[],
-): Promise<void> {
+export async function keepChunks(tx: Db, flowId: string, chunks: Period[], troubles: Trouble[]): Promise<void> {
   const runs: { worth: number | null; firstMs: number; lastMs: number }[] = []
   for (const chunk of chunks) {
     const [worth, run] = [worthOf(chunk, troubles), runs.at(-1)]

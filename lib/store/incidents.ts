@@ -1,6 +1,7 @@
 import type { Silence } from '../alerts/mute.ts'
 import type { Notice } from '../alerts/notice.ts'
 import type { TrackedAlert } from '../alerts/tracked.ts'
+import type { Period } from '../history/period.ts'
 import { fromBody } from './alert-body.ts'
 import type { AuditRow } from './audit.ts'
 import { inGroups } from './bulk.ts'
@@ -8,11 +9,6 @@ import type { Delivery } from './outbox.ts'
 import type { Db } from './store.ts'
 
 // An incident has no table. It is a thread, and what the other tables say of its subject and its time.
-
-export interface Period {
-  fromMs: number
-  toMs: number
-}
 
 /** A subject's alerts that were firing at some time in the period, oldest first. */
 export async function readAlertsDuring(db: Db, subjectId: string, { fromMs, toMs }: Period): Promise<TrackedAlert[]> {

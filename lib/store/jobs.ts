@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { Guarantee, JobKind, JobState, Order } from '../dead-letters/job.ts'
 import type { Preview } from '../dead-letters/preview.ts'
+import type { Period } from '../history/period.ts'
 import { deleteArchive } from './dead-letters-archive.ts'
 import { rowsOf } from './dead-letters-sql.ts'
 import type { Prisma, Job as Row } from './generated/sqlite/client.ts'
@@ -126,7 +127,7 @@ export async function readJobs(
 }
 
 /** The jobs, other than scans, that people had started on these DLQs or flows and that were not over by `fromMs`. */
-export function readJobsDuring(db: Db, dlqIds: string[], period: { fromMs: number; toMs: number }): Promise<Job[]> {
+export function readJobsDuring(db: Db, dlqIds: string[], period: Period): Promise<Job[]> {
   const started = { dlqId: { in: dlqIds }, kind: { not: 'scan' }, queuedAtMs: { not: null } }
   const OR = [{ finishedAtMs: null }, { finishedAtMs: { gte: period.fromMs } }]
   return findJobs(db, { where: { ...started, createdAtMs: { lte: period.toMs }, OR } })

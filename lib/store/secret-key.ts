@@ -7,7 +7,7 @@ import { createVault, type Vault } from './vault.ts'
 
 const MIN_KEY_LENGTH = 16
 
-export function keyFile(dataDir: string): string {
+function keyFile(dataDir: string): string {
   return join(dataDir, 'secret.key')
 }
 

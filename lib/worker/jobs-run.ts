@@ -26,7 +26,7 @@ export async function runPatiently(worker: DlqWorker, { id, order }: Job): Promi
     } catch (error) {
       if (error instanceof LeaseLost) throw error
       if (worker.signal.aborted) return null
-      const reason = error instanceof BrokerError ? `${error.message} ${error.problem.fix}`.trim() : messageOf(error)
+      const reason = error instanceof BrokerError ? error.text : messageOf(error)
       if (!(error instanceof BrokerError || error instanceof UserError))
         worker.log.error({ err: error, job: id }, 'A job failed')
       const job = await readJob(worker.store.db, id)

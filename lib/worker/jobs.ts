@@ -13,7 +13,7 @@ import {
 import { createSnapshots } from '../store/snapshots.ts'
 import { runPatiently } from './jobs-run.ts'
 import type { DlqWorker } from './jobs-site.ts'
-import { pause, repeat, repeatAlone, type Worker, withLease } from './loop.ts'
+import { inBatches, pause, repeat, repeatAlone, type Worker, withLease } from './loop.ts'
 import { createUpkeep } from './scan-upkeep.ts'
 
 /** How a job's run ended. Null is that a person has asked it to stop. */
@@ -54,10 +54,7 @@ export async function runJobs(worker: Worker): Promise<void> {
         tending.add(turn)
       }
     }),
-    repeatAlone(worker, 'tidy-jobs', 3_600_000, async ({ lease }) => {
-      while (!signal.aborted && (await store.write((tx) => deleteOneOldJob(tx, Date.now()), lease)))
-        await pause(20, signal)
-    }),
+    repeatAlone(worker, 'tidy-jobs', 3_600_000, (leased) => inBatches(leased, (tx) => deleteOneOldJob(tx, Date.now()))),
   ])
   await Promise.all(busy.values())
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Log } from '../log.ts'
 import { acquireLease, extendLease, type Lease, LeaseLost } from '../store/leases.ts'
-import type { Store } from '../store/store.ts'
+import type { Db, Store } from '../store/store.ts'
 
 export interface Worker {
   store: Store
@@ -90,4 +90,12 @@ export function repeatAlone(
   return repeat(worker, name, 1000, async () => {
     await withLease(worker, name, (leased) => repeat(leased, name, everyMs, () => tick(leased)))
   })
+}
+
+/** Repeats `batch` while it says that there is more. The pause leaves the write lock to polls and people. */
+export async function inBatches(
+  { store, lease, signal }: LeasedWorker,
+  batch: (tx: Db) => Promise<boolean>,
+): Promise<void> {
+  while (!signal.aborted && (await store.write(batch, lease))) await pause(20, signal)
 }

@@ -1,4 +1,5 @@
 import { returnsToStop } from '../dead-letters/pace.ts'
+import { formatCount } from '../lag/words.ts'
 import { readCopy } from '../store/dlqs.ts'
 import { type Job, readJob, updateJob } from '../store/jobs.ts'
 import type { Guard } from './jobs-guard.ts'
@@ -82,10 +83,9 @@ export async function createLookout(site: Site, job: Job, pacer: Pacer, guard: G
       const sent = job.succeeded + pacer.sentBy(Date.now())
       const enough = afterCanary ? 1 : returnsToStop(sent)
       const advice = 'Fix the cause and resume, or cancel.'
-      if (stamped >= enough)
-        return `${stamped.toLocaleString('en')} of the messages sent came back to the DLQ. ${advice}`
+      if (stamped >= enough) return `${formatCount(stamped)} of the messages sent came back to the DLQ. ${advice}`
       if (missedTail && arrived >= enough) {
-        return `${arrived.toLocaleString('en')} messages reached the DLQ meanwhile, too far down to read, and may be the ones sent. ${advice}`
+        return `${formatCount(arrived)} messages reached the DLQ meanwhile, too far down to read, and may be the ones sent. ${advice}`
       }
       if (stamped === 0) falseAlarms++
       base = await baseline()

@@ -1,8 +1,7 @@
 import { DAY_MS } from '../history/days.ts'
 import { DETAIL_MS, dropOldDays, foldChunks, HISTORY_DAYS, oldestChunkFromMs } from '../store/history.ts'
 import { dropKept, KEPT_BYTES, readKeptBytes, readTroubles } from '../store/history-kept.ts'
-import type { Db } from '../store/store.ts'
-import { type LeasedWorker, pause, repeatAlone, type Worker } from './loop.ts'
+import { inBatches, type LeasedWorker, repeatAlone, type Worker } from './loop.ts'
 
 const HOUR_MS = 3_600_000
 
@@ -33,9 +32,4 @@ export async function tidyHistoryOnce(worker: LeasedWorker, nowMs: number, keptB
     })
   }
   await store.write((tx) => dropOldDays(tx, nowMs), lease)
-}
-
-/** Repeats `batch` while it says that there is more. The pause leaves the write lock to polls and people. */
-async function inBatches({ store, lease, signal }: LeasedWorker, batch: (tx: Db) => Promise<boolean>): Promise<void> {
-  while (!signal.aborted && (await store.write(batch, lease))) await pause(20, signal)
 }

@@ -3,9 +3,9 @@ import { once } from 'node:events'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { stringify } from 'yaml'
 import { freePort } from '../../dev/brokers/ports.ts'
+import { until } from '../../dev/until.ts'
 import { api } from '../../lib/api/client.ts'
 import type { Route, RouteInput, RouteOutput } from '../../lib/api/published.ts'
 import { databaseUrlFor } from './postgres.ts'
@@ -32,24 +32,7 @@ process.on('exit', () => {
   for (const dir of toRemove) rmSync(dir, { recursive: true, force: true })
 })
 
-/** Waits until `probe` gives something truthy without throwing, and gives that. */
-export async function until<T>(
-  probe: () => T | Promise<T>,
-  timeoutMs = 90_000,
-): Promise<NonNullable<Exclude<T, false>>> {
-  const deadlineMs = performance.now() + timeoutMs
-  for (;;) {
-    let cause: unknown
-    try {
-      const value = await probe()
-      if (value) return value as NonNullable<Exclude<T, false>>
-    } catch (error) {
-      cause = error
-    }
-    if (performance.now() > deadlineMs) throw new Error(`Gave up waiting for ${probe}`, { cause })
-    await sleep(100)
-  }
-}
+export { until }
 
 /** A config file's content, as text or as a value. Polls are a second apart unless it says otherwise. */
 export function configText(config: string | object = {}): string {

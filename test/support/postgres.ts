@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import pg from 'pg'
 
-export function postgresUrl(): string {
+function postgresUrl(): string {
   const url = process.env.LAGWISE_TEST_POSTGRES_URL
   if (!url) throw new Error('This suite needs PostgreSQL, and none could be provided.')
   return url

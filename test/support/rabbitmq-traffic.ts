@@ -6,7 +6,7 @@ import type { Reading } from '../../lib/lag/reading.ts'
 import { NEVER, type Workspace } from './rabbitmq.ts'
 
 /** Calls `act` this many times a second on average, however late timers fire, until stopped or the test ends. */
-export function atRate(perSecond: number, act: () => void) {
+function atRate(perSecond: number, act: () => void) {
   const startMs = performance.now()
   let done = 0
   const timer = setInterval(() => {

@@ -1,13 +1,10 @@
+import { formatCount } from '../../lag/words.ts'
 import type { Check, OpenOptions, Problem } from '../broker.ts'
 import type { Cluster } from './client/cluster.ts'
 import { Fault } from './client/fault.ts'
 import { fetchBatches, listOffsets, topicConfigs } from './client/logs.ts'
 import { Directory } from './watch/directory.ts'
 import { brokerProblem, deniedGroups, hiddenByRights } from './watch/warnings.ts'
-
-function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`
-}
 
 function outcome(name: string, problem: Problem | undefined, fatal: boolean, detail: string): Check {
   return problem ? { name, result: fatal ? 'failed' : 'warning', problem } : { name, result: 'passed', detail }
@@ -16,7 +13,7 @@ function outcome(name: string, problem: Problem | undefined, fatal: boolean, det
 /** Each step is taken only when the caller asks for the next check. */
 export async function* connectionChecks(cluster: Cluster, options: OpenOptions): AsyncGenerator<Check> {
   const refused = await cluster.refresh(null)
-  yield outcome('Connect and sign in', refused?.problem, true, `Found ${count(cluster.brokers.size, 'broker')}`)
+  yield outcome('Connect and sign in', refused?.problem, true, `Found ${formatCount(cluster.brokers.size, 'broker')}`)
 
   const directory = new Directory(cluster)
   const faults = await directory.list()
@@ -36,7 +33,7 @@ export async function* connectionChecks(cluster: Cluster, options: OpenOptions):
     'Describe groups and topics',
     hidden ?? deniedGroups(groups, options)[0] ?? failure,
     hidden !== undefined || noneReadable,
-    `Found ${count(groups.length, 'group')} and ${count(topics.length, 'topic')}`,
+    `Found ${formatCount(groups.length, 'group')} and ${formatCount(topics.length, 'topic')}`,
   )
 
   const topic = topics.find((name) => options.admits({ topic: name }, true)) ?? topics[0]

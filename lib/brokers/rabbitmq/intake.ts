@@ -4,6 +4,7 @@ import { refusal } from './amqp.ts'
 import type { Definition } from './definition.ts'
 import type { Delivery } from './letter.ts'
 import { keepPropertiesRaw } from './raw-frames.ts'
+import { settlesWithin } from './settles-within.ts'
 
 const QUIET_MS = 250
 const STALLED_MS = 60_000
@@ -121,14 +122,6 @@ export async function openIntake(connection: ChannelModel, queue: Definition): P
       return held.size
     },
   }
-}
-
-export async function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
-  const { promise: outcome, resolve } = Promise.withResolvers<boolean>()
-  const timer = setTimeout(resolve, ms, false)
-  const settled = (): void => resolve(true)
-  promise.then(settled, settled)
-  return outcome.finally(() => clearTimeout(timer))
 }
 
 function tagged(deliveryTag: number): Message {

@@ -2,8 +2,8 @@ import { hash } from 'node:crypto'
 import type { ChannelModel } from 'amqplib'
 import { OWN_EXCHANGE_PREFIX } from '../../dead-letters/stamps.ts'
 import { brokerRefusal, closeQuietly, refusal } from './amqp.ts'
-import { settlesWithin } from './intake.ts'
 import { maxPropertyBytes, publishRaw, type RawMessage, rehearsePublish } from './raw-frames.ts'
+import { settlesWithin } from './settles-within.ts'
 
 /** The way into one queue and no other. */
 export interface Outlet {

@@ -1,3 +1,4 @@
+import { formatCount } from '../../lag/words.ts'
 import type { Survey } from '../dead-letter-access.ts'
 import { type Definition, roomIn } from './definition.ts'
 import type { QueueFacts } from './queue-facts.ts'
@@ -65,11 +66,11 @@ export function readingPlan(queue: QueueFacts, broker: BrokerFacts): ReadingPlan
 
 export function tooDeep({ holdLimit, noRotation }: Pick<ReadingPlan, 'holdLimit' | 'noRotation'>): string {
   const further = noRotation ?? 'Allow rotation to go further.'
-  return `Only the first ${holdLimit.toLocaleString('en')} messages can be read in place without straining the broker. ${further}`
+  return `Only the first ${formatCount(holdLimit)} messages can be read in place without straining the broker. ${further}`
 }
 
 /** How often a message may be given back before the broker drops it; null is without end. */
-export function deliveryLimit({ type, deliveryLimits }: Definition, version: string): number | null {
+function deliveryLimit({ type, deliveryLimits }: Definition, version: string): number | null {
   if (type !== 'quorum') return null
   // On 3.x nothing is the default, and -1 is a limit like any other: the first look deletes.
   if (isVersion3(version)) return deliveryLimits.length > 0 ? Math.min(...deliveryLimits) : null

@@ -1,9 +1,9 @@
 import type { ChannelModel } from 'amqplib'
 import { closeQuietly, connectAmqp, explained } from './amqp.ts'
-import { settlesWithin } from './intake.ts'
 import type { Management } from './management.ts'
 import { type Outlet, openOutlet } from './outlet.ts'
 import type { RabbitmqSettings } from './settings.ts'
+import { settlesWithin } from './settles-within.ts'
 
 /** After an abort, the time that the batch in hand gets to finish. Cutting it off would duplicate it. */
 export const GRACE_MS = 5000

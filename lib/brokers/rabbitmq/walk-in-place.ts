@@ -1,6 +1,6 @@
 import { type Batches, MAX_BATCH, withBatches } from './batches.ts'
-import { settlesWithin } from './intake.ts'
 import { type Delivery, type Taken, takenFrom } from './letter.ts'
+import { settlesWithin } from './settles-within.ts'
 import { nextTakeSize, type Walk, type WalkEnd } from './walk.ts'
 
 const MAX_TAKE = 1000

@@ -8,6 +8,7 @@ import type { JobKind, Order } from '../../dead-letters/job.ts'
 import type { Message } from '../../dead-letters/message.ts'
 import { counted, type Preview, type Warning } from '../../dead-letters/preview.ts'
 import { UserError } from '../../errors.ts'
+import { formatCount } from '../../lag/words.ts'
 import { readCauses } from '../../store/causes.ts'
 import { positionOf } from '../../store/dead-letters.ts'
 import { insertArchived } from '../../store/dead-letters-archive.ts'
@@ -127,7 +128,7 @@ async function writePages(
     const bound =
       publishedIds.size < MOST_IDS_COMPARED
         ? ''
-        : ` Only the first ${MOST_IDS_COMPARED.toLocaleString('en')} ids were compared.`
+        : ` Only the first ${formatCount(MOST_IDS_COMPARED)} ids were compared.`
     notes.push({
       code: 'duplicates',
       message: `${fate}${counted(duplicates)} with the message id of an earlier one.${bound}`,

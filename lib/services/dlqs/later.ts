@@ -4,6 +4,7 @@ import type { LogAccess } from '../../brokers/dead-letter-access.ts'
 import { explain } from '../../dead-letters/failure.ts'
 import { counted, type Warning } from '../../dead-letters/preview.ts'
 import { STAMPS } from '../../dead-letters/stamps.ts'
+import { formatCount } from '../../lag/words.ts'
 import { withBlocks } from '../../store/dead-letters.ts'
 import type { Context } from '../service.ts'
 import type { Hits } from './find.ts'
@@ -38,7 +39,7 @@ export function createLaterCheck({ store, signal }: Context, { policy }: Place, 
     tail.from = from
     for (let next = from; upTo === null || next < upTo; ) {
       if (records >= MOST_RECORDS || readMs > READ_WITHIN_MS) {
-        partial ??= `it stopped after ${records.toLocaleString('en')} later records`
+        partial ??= `it stopped after ${formatCount(records)} later records`
         return
       }
       const startedMs = performance.now()

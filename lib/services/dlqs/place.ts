@@ -75,7 +75,7 @@ export async function askBroker<Result>(
   try {
     return await withBroker(source, ({ deadLetters }) => ask(deadLetters, signal))
   } catch (error) {
-    if (error instanceof BrokerError) throw new UserError('unreachable', `${error.message} ${error.problem.fix}`.trim())
+    if (error instanceof BrokerError) throw new UserError('unreachable', error.text)
     throw signal.aborted ? new UserError('unreachable', `The source ${source.name} did not answer in time.`) : error
   }
 }

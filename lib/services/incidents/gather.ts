@@ -3,13 +3,13 @@ import type { Thread } from '../../alerts/threads.ts'
 import type { TrackedAlert } from '../../alerts/tracked.ts'
 import { UserError } from '../../errors.ts'
 import { MARGIN_MS } from '../../history/keeping.ts'
+import type { Period } from '../../history/period.ts'
 import { type Change, findChanges } from '../../lag/changes.ts'
 import type { Sample } from '../../lag/sample.ts'
 import { findThread } from '../../store/alert-threads.ts'
 import type { AuditRow } from '../../store/audit.ts'
 import { type Stretch, streamSamples } from '../../store/history.ts'
 import {
-  type Period,
   readActionsDuring,
   readAlertsDuring,
   readSendings,

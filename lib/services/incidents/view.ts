@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { alertView } from '../alerts/view.ts'
 import { time } from '../service.ts'
 
-export const EVENT_KINDS = [
+const EVENT_KINDS = [
   'paged',
   'warned',
   'resolved',

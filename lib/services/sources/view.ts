@@ -3,7 +3,7 @@ import { addressPattern } from '../../config/pattern.ts'
 import { SOURCE_KINDS } from '../../config/source.ts'
 import { time } from '../service.ts'
 
-export const problemView = z.object({ code: z.string(), message: z.string(), fix: z.string() })
+const problemView = z.object({ code: z.string(), message: z.string(), fix: z.string() })
 
 export const sourceView = z.object({
   name: z.string(),

@@ -7,7 +7,7 @@ import { valueOrNull } from '../../../lib/lag/figure.ts'
 import type { FigureName, FlowPolicy, Reading } from '../../../lib/lag/reading.ts'
 import type { LogSample, PartitionSample, QueueSample, Sample } from '../../../lib/lag/sample.ts'
 
-export const EPOCH_MS = Date.parse('2027-01-01T00:00:00Z')
+const EPOCH_MS = Date.parse('2027-01-01T00:00:00Z')
 
 export const at = (seconds: number) => EPOCH_MS + Math.round(seconds * 1000)
 

@@ -27,7 +27,9 @@ export class Fault {
 
 export const UNKNOWN_TOPIC_OR_PARTITION = 3
 export const LEADER_NOT_AVAILABLE = 5
+export const MESSAGE_TOO_LARGE = 10
 export const COORDINATOR_NOT_AVAILABLE = 15
+export const GROUP_AUTHORIZATION_FAILED = 30
 
 /** Kafka answers a fetch that is over quota at once, with nothing in it, and reads no more until the quota allows. */
 export const THROTTLED = new Fault(

@@ -1,10 +1,9 @@
 import { describeConfigsV2, describeTransactionsV0 } from '@platformatic/kafka'
 import type { Cluster } from '../client/cluster.ts'
-import { Fault } from '../client/fault.ts'
+import { Fault, GROUP_AUTHORIZATION_FAILED } from '../client/fault.ts'
 import { REDRIVE_PREFIX } from '../client/groups.ts'
 import { offsetFetchV8 } from '../wire/commit-codecs.ts'
 
-const GROUP_AUTHORIZATION_FAILED = 30
 const TRANSACTIONAL_ID_AUTHORIZATION_FAILED = 53
 const BROKER_RESOURCE = 4
 const REPLICAS_SETTING = 'transaction.state.log.replication.factor'

@@ -1,8 +1,9 @@
 import { initProducerIdV1 } from '@platformatic/kafka'
+import { formatCount } from '../../../lag/words.ts'
 import { BrokerError } from '../../broker.ts'
 import type { Outcome } from '../../dead-letter-access.ts'
 import type { Cluster } from '../client/cluster.ts'
-import { Fault, faultOf, orThrow, retrying } from '../client/fault.ts'
+import { Fault, faultOf, MESSAGE_TOO_LARGE, orThrow, retrying } from '../client/fault.ts'
 import { type ProduceAsk, produceV7 } from '../wire/partition-codecs.ts'
 import { BATCH_HEADER_BYTES } from '../wire/read-batches.ts'
 import { Slabs } from '../wire/slabs.ts'
@@ -107,7 +108,14 @@ export class Producer {
       this.#slabs,
     )
     const fits = batch.length <= Math.min(MAX_BATCH_BYTES, destination.limitBytes ?? Infinity)
-    return { topic, id, batch, queue, letters, refusal: fits ? undefined : faultOf(10, `topic ${topic}`) }
+    return {
+      topic,
+      id,
+      batch,
+      queue,
+      letters,
+      refusal: fits ? undefined : faultOf(MESSAGE_TOO_LARGE, `topic ${topic}`),
+    }
   }
 
   /** Repeats a batch as it is, since the broker knows it again by its sequence number. */
@@ -154,7 +162,7 @@ export class Producer {
       return []
     }
     queue.sent++
-    const size = `At ${batch.length.toLocaleString('en-US')} bytes it is over max.message.bytes of ${topic}.`
+    const size = `At ${formatCount(batch.length)} bytes it is over max.message.bytes of ${topic}.`
     return failed(letters, tooLarge ? size : refusal.text)
   }
 }

@@ -7,7 +7,7 @@ import {
 } from '@platformatic/kafka'
 import { BrokerError } from '../../broker.ts'
 import type { Cluster } from '../client/cluster.ts'
-import { Fault, faultOf, orThrow, retrying } from '../client/fault.ts'
+import { Fault, faultOf, GROUP_AUTHORIZATION_FAILED, orThrow, retrying } from '../client/fault.ts'
 import { REDRIVE_PREFIX } from '../client/groups.ts'
 import type { Link } from '../client/link.ts'
 import { offsetFetchV8 } from '../wire/commit-codecs.ts'
@@ -19,7 +19,6 @@ import type { Identity } from './producer.ts'
 const TRANSACTION_TIMEOUT_MS = 45_000
 
 const TOPIC_AUTHORIZATION_FAILED = 29
-const GROUP_AUTHORIZATION_FAILED = 30
 const OPERATION_NOT_ATTEMPTED = 55
 const FENCED = ['PRODUCER_FENCED', 'INVALID_PRODUCER_EPOCH']
 
