@@ -1,4 +1,5 @@
 import { Socket } from 'node:net'
+import { createTransport } from 'nodemailer'
 import { z } from 'zod'
 import { type ChannelDriver, type Message, type Outcome, SEND_TIMEOUT_MS } from './channel.ts'
 import { some } from './fields.ts'
@@ -34,8 +35,6 @@ export const email: ChannelDriver<typeof schema> = {
   target: ({ to }) => to.join(', '),
   async send(settings, message, signal) {
     const { host, port, ca, username, password, from, to, tls = port === 465 ? 'implicit' : 'starttls' } = settings
-    // Loaded on first use, so that reading a config file does not pay for it.
-    const { createTransport } = await import('nodemailer')
     // Nodemailer takes no signal, so it is given a socket that does.
     const socket = new Socket({ signal: AbortSignal.any([signal, AbortSignal.timeout(2 * SEND_TIMEOUT_MS)]) })
     socket.on('error', () => {})
