@@ -16,13 +16,18 @@ test('under a quota, a scan and a re-drive are slower and whole', async () => {
   // A megabyte, against a quota that lets a third of it through at once.
   const cluster = new Cluster(kafka.brokers, {}, 30_000)
   onTestFinished(() => cluster.close())
-  const ops = (['consumer_byte_rate', 'producer_byte_rate'] as const).map((key) => ({
-    key,
-    value: 30_000,
-    remove: false as const,
-  }))
-  const quota = { entities: [{ entityType: 'client-id' as const, entityName: 'lagwise' }], ops }
-  expect(await cluster.toAny([alterClientQuotasV1.api], [quota], false)).toMatchObject({ entries: [{ errorCode: 0 }] })
+  async function allow(value: number) {
+    const ops = (['consumer_byte_rate', 'producer_byte_rate'] as const).map((key) => ({
+      key,
+      value,
+      remove: false as const,
+    }))
+    const quota = { entities: [{ entityType: 'client-id' as const, entityName: 'lagwise' }], ops }
+    expect(await cluster.toAny([alterClientQuotasV1.api], [quota], false)).toMatchObject({
+      entries: [{ errorCode: 0 }],
+    })
+  }
+  await allow(30_000)
 
   const broker = openKafka(null, { brokers: kafka.brokers })
   const { letters, partial } = await scanAll(broker, dlq)
@@ -30,5 +35,9 @@ test('under a quota, a scan and a re-drive are slower and whole', async () => {
   const job = redriveJob(broker, dlq, letters, target)
   await job.run()
   expect(new Set(job.results())).toEqual(new Set(['sent']))
+
+  // Kafka never hands over a batch that is larger than a whole window of the quota.
+  expect((await scanAll(broker, target)).partial).toMatch(/under a quota/)
+  await allow(1e9)
   expect((await scanAll(broker, target)).letters).toHaveLength(1000)
 })
