@@ -4,7 +4,8 @@ import { hydrated } from '../test/e2e/fixtures.ts'
 import type { FleetServer } from './pages-server.ts'
 
 const REFRESH_MS = 5000
-const WARM_UP_REFRESHES = 40
+/** A heap gains a megabyte or two over about this many, and then levels off. */
+const WARM_UP_REFRESHES = 250
 
 /** Opens a tab with an empty cache, and closes it afterwards. */
 export async function inTab<Result>(
@@ -81,7 +82,8 @@ export async function watchUpdate(page: Page): Promise<LiveUpdate> {
   page.on('requestfinished', async (request) => {
     if (!request.url().includes('/api/')) return
     const body = await (await request.response())?.json()
-    answers.set(request.url(), { bytes: (await request.sizes()).responseBodySize, flows: body.items?.length ?? 0 })
+    const flows = request.url().includes('/flows') ? body.items.length : 0
+    answers.set(request.url(), { bytes: (await request.sizes()).responseBodySize, flows })
   })
   await page.waitForTimeout(REFRESH_MS * 1.4)
   page.removeAllListeners('requestfinished')
