@@ -3,6 +3,7 @@ import { getAlerting, updateAlerting } from '../services/alerts/alerting.ts'
 import { getAlert, listAlerts } from '../services/alerts/list.ts'
 import { listAudit, listAuditChoices } from '../services/audit/list.ts'
 import { createChannel, deleteChannel, updateChannel } from '../services/channels/change.ts'
+import { listChannelKinds } from '../services/channels/kinds.ts'
 import { listChannelDeliveries, listChannels } from '../services/channels/list.ts'
 import { testChannel } from '../services/channels/test.ts'
 import { listCauses } from '../services/dlqs/causes.ts'
@@ -104,6 +105,7 @@ export const routes = {
   'DELETE /channels/{name}': deleteChannel,
   'POST /channels/{name}/tests': testChannel,
   'GET /channels/{name}/deliveries': listChannelDeliveries,
+  'GET /channel-kinds': listChannelKinds,
 
   'GET /dlqs': listDlqs,
   'GET /dlqs/{id}': getDlq,

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { ChannelDriver } from './channel.ts'
 import { some, token, url } from './fields.ts'
+import { BEARER_FIELD } from './form.ts'
 import { bearer, hostOf, postJson } from './http.ts'
 import { prometheusAlert } from './prometheus-alert.ts'
 
@@ -11,6 +12,19 @@ const schema = z.strictObject({ urls: some(url).describe('Every instance'), bear
 
 export const alertmanager: ChannelDriver<typeof schema> = {
   schema,
+  form: {
+    label: 'Alertmanager',
+    about: 'Hands alerts to Prometheus Alertmanager, to go by the routes that you have there.',
+    fields: [
+      {
+        key: 'urls',
+        label: 'URLs',
+        placeholder: 'http://alertmanager:9093',
+        hint: 'Every instance, with commas between, and not a load balancer.',
+      },
+      BEARER_FIELD,
+    ],
+  },
   capacity: 256,
   gapMs: 0,
   secrets: ['urls', 'bearerToken'],

@@ -1,11 +1,13 @@
 import type { z } from 'zod'
 import type { BatchShape } from '../alerts/batches.ts'
 import type { Notice } from '../alerts/notice.ts'
+import type { ChannelForm } from './form.ts'
 
 /** All that the rest of Lagwise knows about one kind of channel. */
 export interface ChannelDriver<Schema extends z.ZodType, Settings = z.output<Schema>> extends BatchShape {
   /** What stands under the kind's key in a channel. */
   schema: Schema
+  form: ChannelForm
   /** The least time between two messages. */
   gapMs: number
   /** Never shown again once stored. */

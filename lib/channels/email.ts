@@ -28,6 +28,29 @@ const schema = z.strictObject({
 
 export const email: ChannelDriver<typeof schema> = {
   schema,
+  form: {
+    label: 'Email',
+    about: 'Sends through your own SMTP server.',
+    fields: [
+      { key: 'to', label: 'To', placeholder: 'on-call@example.com', hint: 'Put commas between several.' },
+      { key: 'from', label: 'From', placeholder: 'Lagwise <lagwise@example.com>' },
+      { key: 'host', label: 'SMTP host', half: true, placeholder: 'smtp.example.com' },
+      { key: 'port', label: 'Port', half: true, placeholder: '587' },
+      { key: 'username', label: 'Username', half: true, optional: true },
+      { key: 'password', label: 'Password', control: 'password', half: true, optional: true },
+      {
+        key: 'tls',
+        label: 'Encryption',
+        control: [
+          { value: '', label: 'TLS on port 465, otherwise STARTTLS' },
+          { value: 'starttls', label: 'STARTTLS' },
+          { value: 'implicit', label: 'TLS' },
+          { value: 'none', label: 'None' },
+        ],
+      },
+      { key: 'ca', label: 'CA certificate', control: 'lines', optional: true, hint: 'In PEM, if it is your own.' },
+    ],
+  },
   capacity: 2000,
   gapMs: 0,
   secrets: ['password'],

@@ -5,7 +5,7 @@ import { slack } from './slack.ts'
 import { teams } from './teams.ts'
 import { webhook } from './webhook.ts'
 
-/** Every kind of channel, by its key in the config. The schema, the API and the worker all follow from this. */
+/** Every kind of channel, by its key in the config. The schema, the forms and the worker all follow from this. */
 export const DRIVERS = {
   webhook,
   slack,

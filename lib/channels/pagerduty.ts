@@ -14,6 +14,19 @@ const schema = z.strictObject({
 
 export const pagerduty: ChannelDriver<typeof schema> = {
   schema,
+  form: {
+    label: 'PagerDuty',
+    about: 'Opens and resolves incidents. It gets only pages, unless a route names it for warnings.',
+    fields: [
+      { key: 'routingKey', label: 'Integration key', control: 'password', hint: 'Of an Events API v2 integration.' },
+      {
+        key: 'url',
+        label: 'Events URL',
+        optional: true,
+        hint: 'For an account in the EU: https://events.eu.pagerduty.com/v2/enqueue',
+      },
+    ],
+  },
   capacity: 2000,
   byKey: true,
   // It takes about 120 events a minute for each key.

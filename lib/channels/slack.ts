@@ -13,6 +13,11 @@ const schema = z.strictObject({ url })
 
 export const slack: ChannelDriver<typeof schema> = {
   schema,
+  form: {
+    label: 'Slack',
+    about: 'Posts to the Slack channel that an incoming webhook belongs to.',
+    fields: [{ key: 'url', label: 'Incoming webhook URL', placeholder: 'https://hooks.slack.com/services/…' }],
+  },
   capacity: 2000,
   gapMs: 1000,
   secrets: ['url'],

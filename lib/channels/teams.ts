@@ -8,6 +8,11 @@ const schema = z.strictObject({ url })
 
 export const teams: ChannelDriver<typeof schema> = {
   schema,
+  form: {
+    label: 'Teams',
+    about: 'Posts a card to Microsoft Teams, through a workflow that a webhook request starts.',
+    fields: [{ key: 'url', label: 'Workflow URL' }],
+  },
   capacity: 2000,
   gapMs: 1000,
   secrets: ['url'],

@@ -2,6 +2,7 @@ import { createHmac, hash } from 'node:crypto'
 import { z } from 'zod'
 import type { ChannelDriver, Message } from './channel.ts'
 import { token, url } from './fields.ts'
+import { BEARER_FIELD } from './form.ts'
 import { bearer, hostOf, postJson } from './http.ts'
 import { prometheusAlert } from './prometheus-alert.ts'
 
@@ -20,6 +21,21 @@ const schema = z.strictObject({
 
 export const webhook: ChannelDriver<typeof schema> = {
   schema,
+  form: {
+    label: 'Webhook',
+    about: "Posts JSON in the shape of Alertmanager's webhook.",
+    fields: [
+      { key: 'url', label: 'URL', placeholder: 'https://example.com/hook' },
+      {
+        key: 'secret',
+        label: 'Signing secret',
+        control: 'password',
+        optional: true,
+        hint: 'Signs each request as Standard Webhooks describes. It starts with whsec_.',
+      },
+      BEARER_FIELD,
+    ],
+  },
   // Keeps a usual body under 100 KB, a common default limit. Nothing is truncated: a program needs every resolve.
   capacity: 75,
   gapMs: 0,

@@ -5,16 +5,22 @@ import { Dialog, FormFooter } from '@/app/components/dialog.tsx'
 import { Checkbox, Field, Form, Input, Select, Textarea, textOf } from '@/app/components/form.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
 import { useAction } from '@/app/data/action.ts'
-import type { ChannelKind } from '@/lib/config/channel.ts'
-import type { ChannelView } from '@/lib/services/channels/view.ts'
-import { KINDS, type Setting } from './kinds.ts'
+import type { ChannelKindView, ChannelView } from '@/lib/services/channels/view.ts'
 
-const KIND_OPTIONS = Object.entries(KINDS).map(([value, { label }]) => ({ value: value as ChannelKind, label }))
+type Setting = ChannelKindView['fields'][number]
 
-export function ChannelDialog({ stored, onClose }: { stored?: ChannelView; onClose(): void }): ReactNode {
+export function ChannelDialog({
+  kinds,
+  stored,
+  onClose,
+}: {
+  kinds: ChannelKindView[]
+  stored?: ChannelView
+  onClose(): void
+}): ReactNode {
   const [kind, setKind] = useState(stored?.kind ?? 'webhook')
   const save = useAction(stored ? 'PUT /channels/{name}' : 'POST /channels', onClose)
-  const { about, settings } = KINDS[kind]
+  const { about, fields: settings } = kinds.find((each) => each.kind === kind) as ChannelKindView
 
   function submit(data: FormData): void {
     // A stored secret is kept when it is left out, and removed by null.
@@ -30,7 +36,7 @@ export function ChannelDialog({ stored, onClose }: { stored?: ChannelView; onClo
             <Segmented
               label="Kind of channel"
               value={kind}
-              options={KIND_OPTIONS}
+              options={kinds.map(({ kind: value, label }) => ({ value, label }))}
               onChange={(next) => {
                 save.reset()
                 setKind(next)

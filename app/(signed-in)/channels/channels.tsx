@@ -21,17 +21,21 @@ import type { ChannelView } from '@/lib/services/channels/view.ts'
 import { AlertingCard } from './alerting.tsx'
 import { ChannelDialog } from './channel-dialog.tsx'
 import { DeliveryLog } from './delivery-log.tsx'
-import { KINDS } from './kinds.ts'
 import { CHANNEL_STATUS } from './looks.ts'
 
 const channelsQuery = { new: parseAsString, edit: parseAsString, log: parseAsString }
 
-export function Channels(seeds: { channels: Seed<'GET /channels'>; alerting: Seed<'GET /alerting'> }): ReactNode {
+export function Channels(seeds: {
+  channels: Seed<'GET /channels'>
+  alerting: Seed<'GET /alerting'>
+  kinds: Seed<'GET /channel-kinds'>
+}): ReactNode {
   const [query, setQuery] = useQueryStates(channelsQuery, { history: 'push' })
   // Those that were failing when the page opened come first. One that fails later keeps its place.
   const failing = seeds.channels.value.items.filter(({ status }) => status === 'failing').map(({ name }) => name)
   const { items } = useLive(seeds.channels).data
   const channels = items.toSorted((a, b) => Number(failing.includes(b.name)) - Number(failing.includes(a.name)))
+  const kinds = seeds.kinds.value.items
   const admin = useMay('admin')
   const edited = channels.find(({ name, origin }) => name === query.edit && origin === 'browser')
   const add = admin && (
@@ -54,19 +58,30 @@ export function Channels(seeds: { channels: Seed<'GET /channels'>; alerting: See
         <ChannelCard
           key={channel.name}
           channel={channel}
+          kindLabel={kinds.find(({ kind }) => kind === channel.kind)?.label ?? channel.kind}
           onEdit={() => setQuery({ edit: channel.name })}
           onLog={() => setQuery({ log: channel.name })}
         />
       ))}
       <AlertingCard seed={seeds.alerting} channels={channels} />
-      {admin && (query.new || edited) && <ChannelDialog stored={edited} onClose={() => setQuery(null)} />}
+      {admin && (query.new || edited) && <ChannelDialog kinds={kinds} stored={edited} onClose={() => setQuery(null)} />}
       {query.log && <DeliveryLog name={query.log} onClose={() => setQuery(null)} />}
     </>
   )
 }
 
-function ChannelCard({ channel, onEdit, onLog }: { channel: ChannelView; onEdit(): void; onLog(): void }): ReactNode {
-  const { name, kind, origin, target, problem, failingSince, lastSentAt } = channel
+function ChannelCard({
+  channel,
+  kindLabel,
+  onEdit,
+  onLog,
+}: {
+  channel: ChannelView
+  kindLabel: string
+  onEdit(): void
+  onLog(): void
+}): ReactNode {
+  const { name, origin, target, problem, failingSince, lastSentAt } = channel
   const test = useAction('POST /channels/{name}/tests')
   const remove = useAction('DELETE /channels/{name}')
   const [removing, setRemoving] = useState(false)
@@ -105,7 +120,7 @@ function ChannelCard({ channel, onEdit, onLog }: { channel: ChannelView; onEdit(
     >
       <div className="flex flex-col gap-3">
         <Facts>
-          <Fact label={KINDS[kind].label}>
+          <Fact label={kindLabel}>
             <span className="font-mono text-xs">{target}</span>
           </Fact>
           <Fact label="Used by">{usersOf(channel)}</Fact>

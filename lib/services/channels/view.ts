@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { channelForm } from '../../channels/form.ts'
 import { CHANNEL_KINDS } from '../../config/channel.ts'
 import { time } from '../service.ts'
 
@@ -18,6 +19,10 @@ export const channelView = z.object({
 })
 
 export type ChannelView = z.infer<typeof channelView>
+
+export const channelKindView = channelForm.extend({ kind: z.enum(CHANNEL_KINDS) })
+
+export type ChannelKindView = z.infer<typeof channelKindView>
 
 export const deliveryView = z.object({
   id: z.string(),

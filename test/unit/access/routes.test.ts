@@ -39,6 +39,7 @@ const NEEDS: Record<Role, { any: string; whole: string }> = {
       POST /rule-backtests
       GET /rule-suggestions
       GET /channels
+      GET /channel-kinds
       GET /dlq-marks
       GET /dlqs
       GET /dlqs/{id}
