@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events'
 import { type ChannelModel, connect } from 'amqplib'
 import { BrokerError, type Problem } from '../broker.ts'
 import { networkProblem } from '../network-problem.ts'
@@ -14,12 +15,20 @@ export async function connectAmqp(settings: RabbitmqSettings, vhost: string, cut
   const problems: Problem[] = []
   for (const url of settings.amqpUrl) {
     const { protocol, hostname, port } = new URL(url)
+    // Node leaves a socket's listener on its signal for good, which would keep every connection that a job has made.
+    const own = new AbortController()
+    const following = addAbortListener(cut, () => own.abort(cut.reason))
+    const release = (): void => {
+      following[Symbol.dispose]()
+      // amqplib only half closes, and a silent peer never does the rest.
+      own.abort()
+    }
     const socket = {
       ...settings.tls,
       // Nagle's algorithm would add about 45 ms to every round trip.
       noDelay: true,
       timeout: CONNECT_TIMEOUT_MS,
-      signal: cut,
+      signal: own.signal,
       clientProperties: { connection_name: 'Lagwise' },
     }
     try {
@@ -37,9 +46,11 @@ export async function connectAmqp(settings: RabbitmqSettings, vhost: string, cut
         },
         socket,
       )
+      connection.once('close', release)
       // A lost connection closes its channels, and they report it.
       return connection.on('error', () => {})
     } catch (error) {
+      release()
       problems.push(problemOf(cut.aborted ? cut.reason : error, url, vhost))
       if (cut.aborted) break
     }
