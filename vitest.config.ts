@@ -11,6 +11,7 @@ function project(name: string, timeoutMs: number, globalSetup: string[]): TestPr
       include: [`test/${name}/**/*.test.{ts,tsx}`],
       testTimeout: timeoutMs,
       hookTimeout: timeoutMs,
+      expect: { poll: { timeout: 90_000, interval: 200 } },
       globalSetup,
     },
   }

@@ -1,11 +1,13 @@
 // Times one poll of a large Kafka cluster by the built Lagwise and by its rivals, in turns, on a broker of its own.
 // Usage: npm run build && node bench/kafka-poll.ts [--groups 1000] [--rounds 20] [--peer METRICS_URL]
+
 import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { z } from 'zod'
 import { startKafka } from '../dev/brokers/kafka.ts'
-import { startLagwise, until } from '../test/support/lagwise.ts'
+import { until } from '../dev/until.ts'
+import { startLagwise } from '../test/support/lagwise.ts'
 import { cpuMs, populate } from './kafka-poll-cluster.ts'
 import { bareRequests, kafkajsScript, peerScrape } from './kafka-poll-rivals.ts'
 

@@ -1,8 +1,8 @@
 import type { EachMessagePayload, Message, Producer } from 'kafkajs'
 import { createKafkajs } from '../dev/brokers/kafkajs.ts'
 import { withDeadLetterTopic } from '../dev/demo/dead-letter-kafka.ts'
+import { until } from '../dev/until.ts'
 import { uniqueName } from '../test/support/brokers.ts'
-import { until } from '../test/support/lagwise.ts'
 
 const CAUSES = 20
 const LETTERS_PER_SEND = 500

@@ -1,11 +1,12 @@
 // The pages of the built server against their speed goals, in Chromium, with polls going on.
 // Usage: npm run bench -- pages [--flows 10000] [--days 90]
+
 import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { chromium } from '@playwright/test'
 import { provideKafka } from '../dev/brokers/index.ts'
+import { until } from '../dev/until.ts'
 import playwright from '../playwright.config.ts'
-import { until } from '../test/support/lagwise.ts'
 import { POLL_MS } from './fleet.ts'
 import { inTab, leaveOpen, openOverview, typeInFilter, watchUpdate } from './pages-browser.ts'
 import { fillDlq } from './pages-dlq.ts'

@@ -1,12 +1,14 @@
 // Times one poll of a large RabbitMQ by the built Lagwise against one plain GET /api/queues, in turns, on a broker of
 // its own. Usage: npm run build && node bench/rabbitmq-poll.ts [--queues 3000] [--busy 300] [--rounds 12]
+
 import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { connect } from 'amqplib'
 import { z } from 'zod'
 import { startRabbitmq } from '../dev/brokers/rabbitmq.ts'
-import { startLagwise, until } from '../test/support/lagwise.ts'
+import { until } from '../dev/until.ts'
+import { startLagwise } from '../test/support/lagwise.ts'
 
 /** The broker caches a list for five times as long as it took. At this pace neither side is served from that cache. */
 const INTERVAL_MS = 10_000

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
 import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Api, until } from '../test/support/lagwise.ts'
+import { until } from '../dev/until.ts'
+import type { Api } from '../test/support/lagwise.ts'
 import { quantile } from './report.ts'
 
 /** One way to move a full DLQ to its target. `move` gives the milliseconds that count, by step. */

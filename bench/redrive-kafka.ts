@@ -6,9 +6,9 @@ import { DEFAULT_VERSION } from '../dev/brokers/kafka.ts'
 import { kafkaClassPath } from '../dev/brokers/kafka-install.ts'
 import { createKafkajs } from '../dev/brokers/kafkajs.ts'
 import { run } from '../dev/brokers/processes.ts'
+import { until } from '../dev/until.ts'
 import { kafka as adapter } from '../lib/brokers/kafka/index.ts'
 import type { Message, Target } from '../lib/dead-letters/message.ts'
-import { until } from '../test/support/lagwise.ts'
 import { type Contest, orderBody, timed } from './redrive-contest.ts'
 
 const PARTITIONS = 4

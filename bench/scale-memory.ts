@@ -1,10 +1,12 @@
 // The built Lagwise's memory and poll time on a real broker, with a page open. Every group is abandoned with a
 // backlog, which is the costliest state. Usage: npm run build && node bench/scale-memory.ts [--groups 1000] [--polls 18]
+
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { startKafka } from '../dev/brokers/kafka.ts'
-import { startLagwise, until } from '../test/support/lagwise.ts'
+import { until } from '../dev/until.ts'
+import { startLagwise } from '../test/support/lagwise.ts'
 import { populate } from './kafka-poll-cluster.ts'
 import { quantile, table } from './report.ts'
 

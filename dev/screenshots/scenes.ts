@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs'
 import type { Page } from '@playwright/test'
 import { parse } from 'yaml'
 import { type FleetServer, startFleetServer } from '../../bench/pages-server.ts'
-import { type Api, startLagwise, until } from '../../test/support/lagwise.ts'
+import { type Api, startLagwise } from '../../test/support/lagwise.ts'
 import { provideKafka, provideRabbitmq } from '../brokers/index.ts'
 import { freePort, LOOPBACK } from '../brokers/ports.ts'
 import { startOnCall } from '../demo/on-call.ts'
 import { startWorkload } from '../demo/workload.ts'
+import { until } from '../until.ts'
 import type { Shot } from './camera.ts'
 
 export interface Scene {

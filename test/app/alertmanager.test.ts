@@ -4,9 +4,10 @@ import { expect, onTestFinished, test } from 'vitest'
 import { stringify } from 'yaml'
 import { freePort } from '../../dev/brokers/ports.ts'
 import { findProgram, startDaemon } from '../../dev/brokers/processes.ts'
+import { until } from '../../dev/until.ts'
 import { renewLeases } from '../../lib/worker/deliver-channel.ts'
 import { alertTimeline, CHECKOUT } from '../support/alerting.ts'
-import { tempDir, until } from '../support/lagwise.ts'
+import { tempDir } from '../support/lagwise.ts'
 import { startReceiver } from '../support/receivers.ts'
 
 async function startAlertmanager(port: number, webhookUrl: string) {

@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest'
+import { until } from '../../dev/until.ts'
 import { kafkaBrokers, uniqueName } from '../support/brokers.ts'
 import { messages, startApplications } from '../support/kafka.ts'
-import { startLagwise, until } from '../support/lagwise.ts'
+import { startLagwise } from '../support/lagwise.ts'
 import { startReceiver } from '../support/receivers.ts'
 
 test('a rule pages a webhook once, through an outage and two kill -9s, and resolves', async () => {

@@ -1,7 +1,8 @@
 import { connect } from 'amqplib'
 import { expect, onTestFinished, test } from 'vitest'
+import { until } from '../../dev/until.ts'
 import { createVhost, rabbitmq } from '../support/brokers.ts'
-import { startInProcess, until } from '../support/lagwise.ts'
+import { startInProcess } from '../support/lagwise.ts'
 import { startSlack } from '../support/receivers.ts'
 
 test('a rejected message is a warning in Slack, with no rule and no route', async () => {

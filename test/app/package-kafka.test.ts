@@ -6,9 +6,10 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { freePort } from '../../dev/brokers/ports.ts'
+import { until } from '../../dev/until.ts'
 import { kafkaBrokers } from '../support/brokers.ts'
 import { kafkaStage, springRecord, times } from '../support/dead-letters.ts'
-import { apiAt, configText, TOKEN, tempDir, until } from '../support/lagwise.ts'
+import { apiAt, configText, TOKEN, tempDir } from '../support/lagwise.ts'
 import { startReceiver } from '../support/receivers.ts'
 
 const ROOT = join(import.meta.dirname, '../..')

@@ -6,7 +6,8 @@ import { stringify } from 'yaml'
 import dashboard from '../../deploy/grafana-dashboard.json' with { type: 'json' }
 import { freePort } from '../../dev/brokers/ports.ts'
 import { findProgram, startDaemon } from '../../dev/brokers/processes.ts'
-import { tempDir, until } from '../support/lagwise.ts'
+import { until } from '../../dev/until.ts'
+import { tempDir } from '../support/lagwise.ts'
 import { HOSTILE, watchedShop } from '../support/metrics.ts'
 
 const EVERYTHING = ['partitions', 'kafka_exporter', 'kafka-lag-exporter']

@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest'
+import { until } from '../../dev/until.ts'
 import { spawnCli } from '../support/cli.ts'
 import { dlqDriver, rabbitStage, times } from '../support/dead-letters.ts'
-import { startLagwise, until } from '../support/lagwise.ts'
+import { startLagwise } from '../support/lagwise.ts'
 
 test('a web and a worker process share one SQLite file, and a re-drive outlives the reader of its output', async () => {
   const stage = await rabbitStage()

@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
-import { CLI, startLagwise, tempDir, until } from '../support/lagwise.ts'
+import { until } from '../../dev/until.ts'
+import { CLI, startLagwise, tempDir } from '../support/lagwise.ts'
 
 const lagwise = await startLagwise()
 afterAll(() => lagwise.stop())

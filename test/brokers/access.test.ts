@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest'
+import { until } from '../../dev/until.ts'
 import { request } from '../../lib/api/client.ts'
 import { updateJob } from '../../lib/store/jobs.ts'
 import { holding, statusOf } from '../support/access.ts'
 import { dlqDriver, kafkaStage, rabbitStage, springRecord, times } from '../support/dead-letters.ts'
-import { startInProcess, until } from '../support/lagwise.ts'
+import { startInProcess } from '../support/lagwise.ts'
 
 const ALL = { select: { all: true } }
 

@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import type { Locator, Page } from '@playwright/test'
 import { parse } from 'yaml'
 import { startWorkload } from '../../dev/demo/workload.ts'
+import { until } from '../../dev/until.ts'
 import { startPager } from '../e2e/applications.ts'
 import { test as base, expect, type Lagwise, visit } from '../e2e/fixtures.ts'
 import { createVhost, kafkaBrokers, kafkajs, rabbitmq, uniqueName } from '../support/brokers.ts'
-import { startLagwise, until } from '../support/lagwise.ts'
+import { startLagwise } from '../support/lagwise.ts'
 
 // A forecast needs a minute or two of rising delay, and longer on a busy machine.
 const NOTIFIED_WITHIN_MS = 330_000

@@ -1,8 +1,9 @@
 // From a notification that was really delivered to its answer, on the demo's shop and config, with the clicks counted.
+
 import { LOCKED_OUT } from '../../dev/demo/kafka-shop.ts'
+import { until } from '../../dev/until.ts'
 import { button, rowsOf } from '../e2e/controls.ts'
 import { expect } from '../e2e/fixtures.ts'
-import { until } from '../support/lagwise.ts'
 import { diagnosisOf, expectInSight, test } from './fixtures.ts'
 
 const PHONE = { width: 375, height: 740 }

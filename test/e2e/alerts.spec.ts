@@ -1,6 +1,6 @@
 import { connect } from 'amqplib'
+import { until } from '../../dev/until.ts'
 import { createVhost } from '../support/brokers.ts'
-import { until } from '../support/lagwise.ts'
 import { rabbitmqSource, startPager } from './applications.ts'
 import { button, fill, goTo, rowsOf } from './controls.ts'
 import { expect, expectAccessible, test, visit } from './fixtures.ts'

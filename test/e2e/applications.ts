@@ -1,4 +1,5 @@
 // The applications that the browser tests watch. They dead-letter as the demo's do.
+
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
@@ -8,8 +9,8 @@ import { connect } from 'amqplib'
 import type { EachMessageHandler } from 'kafkajs'
 import { withDeadLetterTopic } from '../../dev/demo/dead-letter-kafka.ts'
 import { declareWithDlq, processOrDeadLetter } from '../../dev/demo/dead-letter-rabbitmq.ts'
+import { until } from '../../dev/until.ts'
 import { createVhost, kafkaBrokers, kafkajs, rabbitmq } from '../support/brokers.ts'
-import { until } from '../support/lagwise.ts'
 
 type AtEnd = (undo: () => unknown) => void
 

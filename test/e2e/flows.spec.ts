@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { gzipSync } from 'node:zlib'
 import { connect } from 'amqplib'
+import { until } from '../../dev/until.ts'
 import { createVhost, kafkaBrokers, kafkajs, rabbitmq, uniqueName } from '../support/brokers.ts'
-import { until } from '../support/lagwise.ts'
 import { expect, expectAccessible, hydrated, test, visit } from './fixtures.ts'
 
 type AtEnd = (undo: () => unknown) => void

@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test'
+import { until } from '../../dev/until.ts'
 import { kafkaBrokers, rabbitmq, uniqueName } from '../support/brokers.ts'
-import { until } from '../support/lagwise.ts'
 import { flawedOrders, startBilling, startCheckout, startMailer, startPager } from './applications.ts'
 import { button, fill, goTo, letGo, rowsOf } from './controls.ts'
 import { expect, hydrated, test } from './fixtures.ts'

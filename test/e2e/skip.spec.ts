@@ -1,5 +1,5 @@
+import { until } from '../../dev/until.ts'
 import { kafkajs, uniqueName } from '../support/brokers.ts'
-import { until } from '../support/lagwise.ts'
 import { createTopics, kafkaSource } from './applications.ts'
 import { button } from './controls.ts'
 import { expect, expectAccessible, test, visit } from './fixtures.ts'

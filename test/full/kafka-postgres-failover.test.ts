@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { startPostgres } from '../../dev/brokers/postgres.ts'
+import { until } from '../../dev/until.ts'
 import { kafkaBrokers, uniqueName } from '../support/brokers.ts'
 import { messages, startApplications } from '../support/kafka.ts'
-import { startLagwise, until } from '../support/lagwise.ts'
+import { startLagwise } from '../support/lagwise.ts'
 import { runSql } from '../support/postgres.ts'
 import { startReceiver } from '../support/receivers.ts'
 

@@ -4,10 +4,11 @@ import { join } from 'node:path'
 import { type ConsumeMessage, connect, type Options } from 'amqplib'
 import type { IHeaders, KafkaMessage, Message } from 'kafkajs'
 import { onTestFinished } from 'vitest'
+import { until } from '../../dev/until.ts'
 import type { RouteInput } from '../../lib/api/published.ts'
 import { createVhost, kafkaBrokers, rabbitmq, uniqueName } from './brokers.ts'
 import { startApplications } from './kafka.ts'
-import { type Api, startInProcess, until } from './lagwise.ts'
+import { type Api, startInProcess } from './lagwise.ts'
 
 /** What a script does with a DLQ, through the API alone. */
 export function dlqDriver(api: Api, name: string) {

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Message as AppMessage } from 'kafkajs'
-import { onTestFinished, vi } from 'vitest'
+import { onTestFinished } from 'vitest'
 import { commitOffsets } from '../../dev/brokers/kafka-commits.ts'
+import { until } from '../../dev/until.ts'
 import type { Broker, Observation } from '../../lib/brokers/broker.ts'
 import type { Outcome, Redrive } from '../../lib/brokers/dead-letter-access.ts'
 import { Cluster } from '../../lib/brokers/kafka/client/cluster.ts'
@@ -13,10 +14,6 @@ import type { LogSample } from '../../lib/lag/sample.ts'
 import { kafkaBrokers, kafkajs, uniqueName } from './brokers.ts'
 
 export const signal = new AbortController().signal
-
-export function eventually<Result>(check: () => Result | Promise<Result>): Promise<Result> {
-  return vi.waitFor(check, { timeout: 90_000, interval: 200 })
-}
 
 /** A source that lasts for one test. With `topics` it sees only those, since suites share their broker. */
 export function openKafka(topics: string[] | null, settings: object = {}): Broker {
@@ -57,7 +54,7 @@ export function watch(broker: Broker, slaSeconds: number | null = 300) {
     warnings: () => last.warnings,
     /** Polls until `check` passes. */
     until: (group: string, check: (seen: Awaited<ReturnType<typeof poll>>) => void, topic?: string) =>
-      eventually(async () => {
+      until(async () => {
         const seen = await poll(group, topic)
         check(seen)
         return seen
@@ -100,7 +97,7 @@ export async function startApplications(brokers = kafkaBrokers()) {
     const configEntries = Object.entries(config).map(([name, value]) => ({ name, value }))
     await admin.createTopics({ waitForLeaders: false, timeout: 60_000, topics: [{ topic, ...layout, configEntries }] })
     made.add(topic)
-    await eventually(() => admin.fetchTopicOffsets(topic))
+    await until(() => admin.fetchTopicOffsets(topic))
     return topic
   }
 

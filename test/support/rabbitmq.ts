@@ -1,5 +1,5 @@
 import { connect, type Options } from 'amqplib'
-import { onTestFinished, vi } from 'vitest'
+import { onTestFinished } from 'vitest'
 import type { RabbitmqAccess } from '../../dev/brokers/rabbitmq.ts'
 import type { Outcome, Redrive, Scan } from '../../lib/brokers/dead-letter-access.ts'
 import { rabbitmq as kind } from '../../lib/brokers/rabbitmq/index.ts'
@@ -10,10 +10,6 @@ export const QUORUM = { 'x-queue-type': 'quorum' }
 export const NEVER = new AbortController().signal
 /** Makes a private broker's figures show sooner. */
 export const QUICK_STATISTICS = 'collect_statistics_interval = 500'
-
-export function eventually<Value>(check: () => Value | Promise<Value>, timeout = 60_000) {
-  return vi.waitFor(check, { timeout, interval: 200 })
-}
 
 export function numbered(count: number, from = 0) {
   return Array.from({ length: count }, (_, index) => `m${from + index}`)

@@ -1,7 +1,8 @@
 import { afterAll, expect, test } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { cliAt, jsonLines, spawnCli } from '../../support/cli.ts'
 import { dlqDriver, kafkaStage, rabbitStage, springRecord, times } from '../../support/dead-letters.ts'
-import { startInProcess, until } from '../../support/lagwise.ts'
+import { startInProcess } from '../../support/lagwise.ts'
 
 const kafka = await kafkaStage()
 const rabbit = await rabbitStage()

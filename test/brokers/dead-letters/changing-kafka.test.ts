@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { dlqDriver, kafkaStage, springRecord, times } from '../../support/dead-letters.ts'
-import { startInProcess, until } from '../../support/lagwise.ts'
+import { startInProcess } from '../../support/lagwise.ts'
 
 const stage = await kafkaStage()
 const lagwise = await startInProcess({ config: { sources: [stage.source()] } })

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto'
 import avro from 'avsc'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { dlqDriver, kafkaStage, springRecord, times } from '../../support/dead-letters.ts'
-import { startInProcess, until } from '../../support/lagwise.ts'
+import { startInProcess } from '../../support/lagwise.ts'
 import { startRegistry } from '../../support/schema-registry.ts'
 
 let stage: Awaited<ReturnType<typeof kafkaStage>>

@@ -1,9 +1,10 @@
 import { gzipSync } from 'node:zlib'
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { readDlqFacts } from '../../../lib/store/dlqs.ts'
 import { createSnapshots } from '../../../lib/store/snapshots.ts'
 import { dlqDriver, kafkaStage, springRecord, times } from '../../support/dead-letters.ts'
-import { startInProcess, until } from '../../support/lagwise.ts'
+import { startInProcess } from '../../support/lagwise.ts'
 
 let stage: Awaited<ReturnType<typeof kafkaStage>>
 let lagwise: Awaited<ReturnType<typeof startInProcess>>

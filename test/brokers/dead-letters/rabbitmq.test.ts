@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { dlqDriver, rabbitStage, times } from '../../support/dead-letters.ts'
-import { startInProcess, until } from '../../support/lagwise.ts'
+import { startInProcess } from '../../support/lagwise.ts'
 
 let stage: Awaited<ReturnType<typeof rabbitStage>>
 let lagwise: Awaited<ReturnType<typeof startInProcess>>

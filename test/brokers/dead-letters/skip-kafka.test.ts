@@ -2,11 +2,12 @@ import { randomBytes } from 'node:crypto'
 import { gzipSync } from 'node:zlib'
 import type { Message } from 'kafkajs'
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import type { RouteInput } from '../../../lib/api/published.ts'
 import { holding, statusOf } from '../../support/access.ts'
 import { uniqueName } from '../../support/brokers.ts'
 import { dlqDriver, kafkaStage, killable, times } from '../../support/dead-letters.ts'
-import { type Api, startInProcess, until } from '../../support/lagwise.ts'
+import { type Api, startInProcess } from '../../support/lagwise.ts'
 
 const RECORDS = 'GET /flows/{id}/partitions/{partition}/records'
 const stage = await kafkaStage()

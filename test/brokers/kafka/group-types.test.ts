@@ -1,15 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { runKafkaJava } from '../../../dev/brokers/kafka.ts'
 import { kafkaBrokers, uniqueName } from '../../support/brokers.ts'
-import {
-  type Applications,
-  eventually,
-  messages,
-  openKafka,
-  signal,
-  startApplications,
-  watch,
-} from '../../support/kafka.ts'
+import { type Applications, messages, openKafka, signal, startApplications, watch } from '../../support/kafka.ts'
 import { startWitness, type Witness } from '../../support/kafka-witness.ts'
 
 let apps: Applications
@@ -48,11 +40,11 @@ test.for(['classic', 'consumer'])('the commit of a %s group moves only while it 
   await apps.commit(group, topic, [12])
   const log = openKafka([topic]).deadLetters.log!
   const member = await java.join(topic, { 'group.id': group, 'group.protocol': protocol })
-  await eventually(async () => expect(await log.commitOf(group, topic, 0, signal)).toEqual({ offset: 12n, members: 1 }))
+  await expect.poll(async () => await log.commitOf(group, topic, 0, signal)).toEqual({ offset: 12n, members: 1 })
   expect(await log.commit(group, topic, 0, 20n, signal)).toBe('has-members')
 
   await member.leave()
-  await eventually(async () => expect(await log.commitOf(group, topic, 0, signal)).toEqual({ offset: 12n, members: 0 }))
+  await expect.poll(async () => await log.commitOf(group, topic, 0, signal)).toEqual({ offset: 12n, members: 0 })
   expect(await log.commit(group, topic, 0, 20n, signal)).toBe('moved')
   expect(await log.commitOf(group, topic, 0, signal)).toEqual({ offset: 20n, members: 0 })
 })

@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { runKafkaJava } from '../../../dev/brokers/kafka.ts'
+import { until } from '../../../dev/until.ts'
 import { kafka } from '../../../lib/brokers/kafka/index.ts'
 import { openBroker } from '../../../lib/brokers/open.ts'
 import { source } from '../../../lib/config/source.ts'
 import { kafkaBrokers, uniqueName } from '../../support/brokers.ts'
 import {
   type Applications,
-  eventually,
   messages,
   openKafka,
   sampleOf,
@@ -87,11 +87,9 @@ test('a new group, topic and DLQ are found, and deleted ones go', async () => {
     { id: 0, start: 0n, end: 0n },
     { id: 1, start: 2n, end: 5n },
   ]
-  await eventually(async () =>
-    expect((await broker.poll(signal)).dlqs).toMatchObject([
-      { address: { topic: dlq }, depth: 3, feeds: [{ group, topic }], log: { partitions } },
-    ]),
-  )
+  await expect
+    .poll(async () => (await broker.poll(signal)).dlqs)
+    .toMatchObject([{ address: { topic: dlq }, depth: 3, feeds: [{ group, topic }], log: { partitions } }])
 
   await apps.admin.deleteGroups([group])
   await apps.deleteTopic(dlq)
@@ -133,7 +131,7 @@ test('classic members are listed with their hosts and partitions, idle ones too,
   await Promise.all([1, 2, 3].map(() => apps.join(group, [topic])))
   const broker = openKafka([topic, other])
 
-  await eventually(async () => {
+  await until(async () => {
     const observation = await broker.poll(signal)
     const sample = sampleOf(observation, group, topic)
     expect(sample).toMatchObject({ consumers: 3, groupType: 'classic', groupState: 'Stable' })
@@ -142,6 +140,7 @@ test('classic members are listed with their hosts and partitions, idle ones too,
     expect(sample.members?.[0]).toMatchObject({ host: '127.0.0.1', clientId: 'lagwise-test' })
     // The topic that the live group no longer reads is still shown.
     expect(sampleOf(observation, group, other).consumers).toBe(0)
+    return true
   })
 })
 
@@ -158,10 +157,11 @@ test('requests do not grow with groups', async () => {
   await apps.send(topic, messages(10))
   await Promise.all(groups.map((group) => apps.commit(group, topic, [5, 0, 0, 0])))
   const broker = openKafka([topic])
-  await eventually(async () => {
+  await until(async () => {
     const { flows, requests } = await broker.poll(signal)
     expect(flows).toHaveLength(60)
     expect(requests).toBeLessThanOrEqual(10 * kafkaBrokers().length)
+    return true
   })
   await apps.admin.deleteGroups(groups)
 })
@@ -190,9 +190,10 @@ test('an include of groups takes in only the DLQs that they feed, and a shared o
   const from = (group: string, count: number) =>
     messages(count, { headers: { 'kafka_dlt-original-topic': topic, 'kafka_dlt-original-consumer-group': group } })
   await apps.send(dlq, [...from(`${groups[1]}-retry-1000`, 6), ...from(groups[2]!, 3), ...messages(1)])
-  await eventually(async () => {
+  await until(async () => {
     const [{ feeds, shares }] = (await broker.poll(signal)).dlqs
     const byGroup = new Map(feeds.map(({ group }, index) => [group, shares[index]]))
     expect(groups.map((group) => byGroup.get(group))).toEqual([0, 0.6, 0.3])
+    return true
   })
 })

@@ -4,7 +4,6 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { uniqueName } from '../../support/brokers.ts'
 import {
   type Applications,
-  eventually,
   messages,
   openKafka,
   redriveJob,
@@ -140,7 +139,7 @@ describe('rights', () => {
     })
     await apps.admin.createAcls({ acl })
     for (const each of acl) {
-      await eventually(async () => expect((await apps.admin.describeAcls(each)).resources).toHaveLength(1))
+      await expect.poll(async () => (await apps.admin.describeAcls(each)).resources).toHaveLength(1)
     }
   }
 
@@ -270,9 +269,9 @@ describe('rights', () => {
       [/lacks Write/, /no topic/, /max.message.bytes/].map((reason) => ({ reason: expect.stringMatching(reason) })),
     )
     const expected = letters.filter((_, id) => id > 1 && id !== 20).map(({ message }) => message.body)
-    await eventually(async () =>
-      expect((await scanAll(broker, target)).letters.map(({ message }) => message.body)).toEqual(expected),
-    )
+    await expect
+      .poll(async () => (await scanAll(broker, target)).letters.map(({ message }) => message.body))
+      .toEqual(expected)
     expect(await apps.admin.listTopics()).not.toContain(absent)
   })
 })

@@ -4,17 +4,9 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { freePort } from '../../../dev/brokers/ports.ts'
 import { run } from '../../../dev/brokers/processes.ts'
 import { type RabbitmqBroker, startRabbitmq } from '../../../dev/brokers/rabbitmq.ts'
+import { until } from '../../../dev/until.ts'
 import { tempDir } from '../../support/lagwise.ts'
-import {
-  bodiesOf,
-  eventually,
-  NEVER,
-  numbered,
-  openAdapter,
-  QUICK_STATISTICS,
-  QUORUM,
-  workspace,
-} from '../../support/rabbitmq.ts'
+import { bodiesOf, NEVER, numbered, openAdapter, QUICK_STATISTICS, QUORUM, workspace } from '../../support/rabbitmq.ts'
 import { figure, watcher } from '../../support/rabbitmq-traffic.ts'
 import { streamReader } from '../../support/rabbitmq-wire.ts'
 
@@ -67,7 +59,7 @@ describe('a broker with TLS, a path prefix and the stream plugin', () => {
     expect((await adapter.test(NEVER)).map((check) => check.result)).toEqual(['passed', 'passed', 'passed', 'passed'])
     await w.job('work.dlq', (await w.scan('work.dlq', {}, adapter)).letters, 'work').run({}, adapter)
     const { poll } = watcher(adapter, null)
-    await eventually(async () => expect(figure((await poll()).work, 'backlog')).toBe(1))
+    await expect.poll(async () => figure((await poll()).work, 'backlog')).toBe(1)
   })
 
   test('names what is wrong with the TLS settings', async () => {
@@ -97,9 +89,9 @@ describe('a broker with TLS, a path prefix and the stream plugin', () => {
     const fast = await streamReader(streamPort, w.vhost, 'log')
     fast.credit(100)
     slow.credit(19)
-    await eventually(async () => expect(figure((await poll()).log, 'backlog')).toBe(30))
+    await expect.poll(async () => figure((await poll()).log, 'backlog')).toBe(30)
     slow.credit(100)
-    await eventually(async () => expect(figure((await poll()).log, 'backlog')).toBe(0))
+    await expect.poll(async () => figure((await poll()).log, 'backlog')).toBe(0)
   })
 
   test('an alarm shows in the diagnosis, starts no pass, and costs a running one nothing', async () => {
@@ -118,7 +110,7 @@ describe('a broker with TLS, a path prefix and the stream plugin', () => {
     await alarmed.promise
     try {
       const { poll } = watcher(w.adapter, null)
-      await eventually(async () => expect((await poll()).empty?.diagnosis.code).toBe('publishers-blocked'))
+      await expect.poll(async () => (await poll()).empty?.diagnosis.code).toBe('publishers-blocked')
       await expect(w.scan('work')).rejects.toThrow(/alarm \(memory on/)
     } finally {
       await broker.ctl(['set_vm_memory_high_watermark', '0.6'])
@@ -156,7 +148,7 @@ describe('a broker with TLS, a path prefix and the stream plugin', () => {
     await w.declare('work', QUORUM)
     await w.declare('waiting', QUORUM, numbered(500))
     const { poll } = watcher(w.adapter, null)
-    await eventually(async () => expect(figure((await poll()).waiting, 'backlog')).toBe(500))
+    await expect.poll(async () => figure((await poll()).waiting, 'backlog')).toBe(500)
     const consent = { allowRotation: true }
     const job = w.job('dead', (await w.scan('dead', consent)).letters, 'work')
     const record: typeof job.record = async (outcomes) => {
@@ -167,9 +159,9 @@ describe('a broker with TLS, a path prefix and the stream plugin', () => {
     await expect(poll()).rejects.toThrow('refused the connection')
 
     await node.start()
-    await eventually(() => job.run(consent))
+    await until(() => job.run(consent).then(() => true))
     expect(new Set(bodiesOf((await w.scan('work', consent)).letters))).toEqual(new Set(numbered(2000)))
-    const after = await eventually(async () => {
+    const after = await until(async () => {
       const { waiting } = await poll()
       expect(figure(waiting, 'backlog')).toBe(500)
       return waiting

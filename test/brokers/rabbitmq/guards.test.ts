@@ -1,7 +1,7 @@
 import { connect } from 'amqplib'
 import { describe, expect, test } from 'vitest'
 import { amqpUrlOf } from '../../../dev/brokers/vhosts.ts'
-import { bodiesOf, eventually, NEVER, numbered, openAdapter, QUORUM, workspace } from '../../support/rabbitmq.ts'
+import { bodiesOf, NEVER, numbered, openAdapter, QUORUM, workspace } from '../../support/rabbitmq.ts'
 
 const LIMITED = { ...QUORUM, 'x-delivery-limit': 2 }
 const ROTATE = { allowRotation: true }
@@ -112,7 +112,7 @@ describe('waiting', () => {
     await w.declare('dead', {}, bodies)
     let calls = 0
     const allowance = async () => {
-      if (++calls === 4) await eventually(async () => expect(await w.ready('dead')).toBe(23))
+      if (++calls === 4) await expect.poll(() => w.ready('dead')).toBe(23)
       return 5
     }
     expect(bodiesOf((await w.scan('dead', { allowance })).letters)).toEqual(bodies)
@@ -182,14 +182,14 @@ describe('targets', () => {
       w.channel.ack(message!)
     })
     await w.job('dead', (await w.scan('dead')).letters, 'work').run()
-    await eventually(() => expect(consumed).toEqual(numbered(200)))
+    await expect.poll(() => consumed).toEqual(numbered(200))
   })
 
   test('a preview tells whether a target exists and has room', async () => {
     const w = await workspace()
     await w.declare('work', { 'x-max-length': 10 }, numbered(3))
     const describeTarget = (queue: string) => w.adapter.deadLetters.describeTarget(w.at(queue), NEVER)
-    await eventually(async () => expect(await describeTarget('work')).toMatchObject({ consumers: 0, room: 7 }))
+    await expect.poll(() => describeTarget('work')).toMatchObject({ consumers: 0, room: 7 })
     expect(await describeTarget('nowhere')).toEqual({ exists: false })
   })
 

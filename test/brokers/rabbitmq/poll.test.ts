@@ -2,8 +2,9 @@ import { createServer, type RequestListener } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { freePort } from '../../../dev/brokers/ports.ts'
+import { until } from '../../../dev/until.ts'
 import { rabbitmq } from '../../support/brokers.ts'
-import { eventually, manage, NEVER, numbered, openAdapter, QUORUM, workspace } from '../../support/rabbitmq.ts'
+import { manage, NEVER, numbered, openAdapter, QUORUM, workspace } from '../../support/rabbitmq.ts'
 
 const NO_RIGHTS = { configure: '^$', write: '^$', read: '^$' }
 
@@ -30,13 +31,14 @@ describe('polling', () => {
       Promise.all(['bindings', 'exchanges'].map((kind) => manage(w.broker, 'GET', [kind, w.vhost])))
     const names = (await topology()).map((rows) => rows.length)
 
-    await eventually(async () => {
+    await until(async () => {
       const { flow, dlq } = await w.poll()
       expect(flow.classic.sample).toMatchObject({ ready: 100, unacked: 20, consumers: 1, prefetch: 20 })
       expect(flow.classic.sample).toMatchObject({ published: 120, completed: 0 })
       expect(flow.quorum.sample).toMatchObject({ ready: 75, unacked: 0 })
       expect(flow.empty.sample).toMatchObject({ ready: 0, published: null, completed: null })
       expect(dlq['classic.dlq']?.depth).toBe(9)
+      return true
     })
     const { flow, dlq } = await w.poll()
     const listed = JSON.parse(
@@ -71,7 +73,7 @@ describe('polling', () => {
     await w.declare('mail_error')
     await w.declare('log', { 'x-queue-type': 'stream' }, numbered(5))
 
-    await eventually(async () => {
+    await until(async () => {
       const { flow, dlq } = await w.poll()
       expect(Object.keys(flow).sort()).toEqual(['cooling', 'log', 'mail', 'orders', 'refunds'])
       expect(Object.entries(dlq).map(([name, { feeds }]) => [name, feeds])).toEqual([
@@ -82,6 +84,7 @@ describe('polling', () => {
       expect(flow.cooling.tier).toEqual({ holdSeconds: 30, feeds: [w.at('mail')] })
       expect(flow.mail.tier).toBeUndefined()
       expect(flow.log.sample).toMatchObject({ ready: null, problem: expect.stringContaining('not a backlog') })
+      return true
     })
   })
 
@@ -98,7 +101,7 @@ describe('polling', () => {
     await w.publish('work', numbered(1))
     // The limit of 20 stands, so looking in place would in the end delete the message.
     expect(await w.adapter.deadLetters.survey(w.at('dead'), NEVER)).toMatchObject({ mode: 'rotation' })
-    await eventually(async () => expect((await w.poll()).flow.work.sample).toMatchObject({ ready: 1 }))
+    await expect.poll(async () => (await w.poll()).flow.work.sample).toMatchObject({ ready: 1 })
     expect((await w.poll()).flow.work.sample.messageTtlMs).toBeNull()
   })
 

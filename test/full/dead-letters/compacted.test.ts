@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { dlqDriver, kafkaStage, springRecord, times } from '../../support/dead-letters.ts'
-import { startInProcess, until } from '../../support/lagwise.ts'
+import { startInProcess } from '../../support/lagwise.ts'
 
 test('a scan of a compacted DLQ closes what compaction has removed', async () => {
   const stage = await kafkaStage()

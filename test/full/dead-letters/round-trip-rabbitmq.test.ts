@@ -1,8 +1,9 @@
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { rabbitmq } from '../../support/brokers.ts'
 import { dlqDriver, rabbitStage } from '../../support/dead-letters.ts'
-import { startInProcess, until } from '../../support/lagwise.ts'
+import { startInProcess } from '../../support/lagwise.ts'
 import { bytes, long, short, wireClient } from '../../support/rabbitmq-wire.ts'
 import { takeWithJava } from '../../support/rabbitmq-witness.ts'
 

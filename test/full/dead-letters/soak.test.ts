@@ -3,8 +3,9 @@ import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
 import { kafkaVariables, rabbitmqVariables } from '../../../dev/brokers/environment.ts'
 import { startKafka } from '../../../dev/brokers/kafka.ts'
 import { startRabbitmq } from '../../../dev/brokers/rabbitmq.ts'
+import { until } from '../../../dev/until.ts'
 import { dlqDriver, kafkaStage, killable, rabbitStage, springRecord, times } from '../../support/dead-letters.ts'
-import { startInProcess, until } from '../../support/lagwise.ts'
+import { startInProcess } from '../../support/lagwise.ts'
 
 const JOBS = Number(process.env.LAGWISE_SOAK_JOBS ?? 100)
 const PER_JOB = 1500

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { type KafkaCluster, startKafka } from '../../../dev/brokers/kafka.ts'
+import { until } from '../../../dev/until.ts'
 import { BrokerError } from '../../../lib/brokers/broker.ts'
 import {
   type Applications,
-  eventually,
   messages,
   openKafka,
   redriveJob,
@@ -50,11 +50,12 @@ test('a dead broker makes only its own partitions unknown, and no flow ever vani
   expect(await lagwise.poll('alone')).toMatchObject({ backlog: 'unknown', waiting: 'unknown' })
   expect(lagwise.warnings()).toMatchObject([{ message: expect.stringContaining(cluster.brokers[0]!) }])
   const backlogs = new Set()
-  await eventually(async () => {
+  await until(async () => {
     const seen = []
     for (const group of groups) seen.push((await lagwise.poll(group).catch(() => ({ backlog: 'vanished' }))).backlog)
     for (const backlog of seen) backlogs.add(backlog)
     expect(seen).toEqual(groups.map(() => 15))
+    return true
   })
   expect(backlogs).toEqual(new Set(['unknown', 15]))
   await lagwise.until('elsewhere', ({ backlog }) => expect(backlog).toBe(7))
@@ -111,18 +112,19 @@ test('a re-drive sends each letter once while every broker in turn crashes', asy
     expect(
       topics.flatMap((topic) => topic.partitions).filter(({ isr, replicas }) => isr.length < replicas.length),
     ).toEqual([])
+    return true
   }
 
   for (const node of cluster.nodes) {
-    await eventually(inSync)
-    const until = job.outcomes.size + 1000
+    await until(inSync)
+    const goal = job.outcomes.size + 1000
     let crash: Promise<void> | undefined
     const allowance = async () => {
-      if (job.outcomes.size >= until - 700) crash ??= node.kill()
-      return Math.max(0, Math.min(100, until - job.outcomes.size))
+      if (job.outcomes.size >= goal - 700) crash ??= node.kill()
+      return Math.max(0, Math.min(100, goal - job.outcomes.size))
     }
     // A pass that runs out of patience is tried again, as the worker would.
-    while (job.outcomes.size < until)
+    while (job.outcomes.size < goal)
       await job.run({ allowance }).catch((error) => expect(error).toBeInstanceOf(BrokerError))
     await crash
     await node.start()
@@ -130,5 +132,5 @@ test('a re-drive sends each letter once while every broker in turn crashes', asy
 
   expect(new Set(job.results())).toEqual(new Set(['sent']))
   const bodies = (found: typeof letters) => found.map(({ message }) => String(message.body))
-  await eventually(async () => expect(bodies((await scanAll(broker, target)).letters)).toEqual(bodies(letters)))
+  await expect.poll(async () => bodies((await scanAll(broker, target)).letters)).toEqual(bodies(letters))
 })

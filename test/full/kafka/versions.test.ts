@@ -3,7 +3,6 @@ import { type KafkaCluster, startKafka } from '../../../dev/brokers/kafka.ts'
 import { uniqueName } from '../../support/brokers.ts'
 import {
   type Applications,
-  eventually,
   messages,
   openKafka,
   redriveJob,
@@ -53,7 +52,7 @@ describe.for(['3.9.1', '4.0.0', '4.4.0'])('Kafka %s', (version) => {
     // A later timestamp rolls the segment, and only closed segments are compacted.
     await apps.send(topic, messages(1, { key: 'other' }))
     await apps.commit(group, topic, [10])
-    await eventually(async () => expect((await scanAll(open(), topic)).letters).toHaveLength(2))
+    await expect.poll(async () => (await scanAll(open(), topic)).letters).toHaveLength(2)
 
     await watch(open()).until(group, (seen) => {
       expect(seen.sample).toMatchObject({
@@ -77,7 +76,7 @@ describe.for(['3.9.1', '4.0.0', '4.4.0'])('Kafka %s', (version) => {
     ).rejects.toThrow('died')
     expect(await job.run()).toEqual({ finished: true, guarantee: 'exactly-once' })
     const bodies = (found: typeof letters) => found.map(({ message }) => String(message.body))
-    await eventually(async () => expect(bodies((await scanAll(broker, target)).letters)).toEqual(bodies(letters)))
+    await expect.poll(async () => bodies((await scanAll(broker, target)).letters)).toEqual(bodies(letters))
   })
 })
 

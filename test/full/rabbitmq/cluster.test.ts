@@ -2,7 +2,7 @@ import { connect } from 'amqplib'
 import { expect, onTestFinished, test } from 'vitest'
 import { startRabbitmqCluster } from '../../../dev/brokers/rabbitmq.ts'
 import { amqpUrlOf } from '../../../dev/brokers/vhosts.ts'
-import { bodiesOf, eventually, manage, numbered, openAdapter, QUORUM, workspace } from '../../support/rabbitmq.ts'
+import { bodiesOf, manage, numbered, openAdapter, QUORUM, workspace } from '../../support/rabbitmq.ts'
 import { figure, watcher } from '../../support/rabbitmq-traffic.ts'
 
 test('with a node down, its own queues are unknown, and all else goes on through the other nodes', async () => {
@@ -29,7 +29,7 @@ test('with a node down, its own queues are unknown, and all else goes on through
     const readings = await poll()
     return ['local', 'replicated', 'elsewhere'].map((queue) => figure(readings[queue], 'backlog'))
   }
-  await eventually(async () => expect(await backlogs()).toEqual([40, 40, 10]))
+  await expect.poll(() => backlogs()).toEqual([40, 40, 10])
   const before = figure((await watch(20)).replicated, 'waitingSeconds')
 
   await doomed.kill()
@@ -38,7 +38,7 @@ test('with a node down, its own queues are unknown, and all else goes on through
     for (const queue of ['local', 'replicated'])
       expect([40, Number.NaN]).toContainEqual(figure(readings[queue], 'backlog'))
   })
-  await eventually(async () => expect(await backlogs()).toEqual([Number.NaN, 40, 10]))
+  await expect.poll(() => backlogs()).toEqual([Number.NaN, 40, 10])
   const { local, replicated } = await poll()
   expect(local).toMatchObject({ status: 'unknown', diagnosis: { summary: expect.stringContaining('down') } })
   // Its counters went with the node, which is no sign that anything was consumed.
@@ -55,10 +55,10 @@ test('with a node down, its own queues are unknown, and all else goes on through
   await w.job('replicated.dlq', letters, 'replicated').run(consent, adapter)
 
   await doomed.start()
-  await eventually(async () => expect(await backlogs()).toEqual([40, 80, 10]))
+  await expect.poll(() => backlogs()).toEqual([40, 80, 10])
 
   await Promise.all([nodes[1]!.kill(), doomed.kill()])
-  await eventually(async () => expect(await backlogs()).toEqual([Number.NaN, Number.NaN, 10]), 120_000)
+  await expect.poll(() => backlogs(), { timeout: 120_000 }).toEqual([Number.NaN, Number.NaN, 10])
   // So that the vhost can be removed.
   await Promise.all([nodes[1]!.start(), doomed.start()])
 })

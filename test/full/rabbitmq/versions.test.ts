@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { type RabbitmqBroker, startRabbitmq } from '../../../dev/brokers/rabbitmq.ts'
-import { eventually, NEVER, numbered, openAdapter, QUORUM, workspace } from '../../support/rabbitmq.ts'
+import { NEVER, numbered, openAdapter, QUORUM, workspace } from '../../support/rabbitmq.ts'
 import { deadLetterPromises } from '../../support/rabbitmq-dead-letters.ts'
 import { figurePromises } from '../../support/rabbitmq-figures.ts'
 
@@ -21,13 +21,13 @@ describe.each(['3.10', '3.13', '4'])('RabbitMQ %s', (version) => {
     const checks = await adapter.test(NEVER)
     expect(checks[0]).toMatchObject({ detail: expect.stringContaining(`RabbitMQ ${version}.`) })
     expect(checks.at(-1)).toMatchObject({ name: 'AMQP', result: 'passed' })
-    await eventually(async () =>
-      expect(await adapter.poll(NEVER)).toMatchObject({
+    await expect
+      .poll(() => adapter.poll(NEVER))
+      .toMatchObject({
         flows: [{ sample: { ready: null } }, { sample: { ready: 5, messageTtlMs: 600_000 } }],
         dlqs: [{ address: w.at('lost?'), depth: 2, feeds: [w.at('work')] }],
         warnings: [],
-      }),
-    )
+      })
   })
 
   test('a missing tag, vhost or password is named', async () => {

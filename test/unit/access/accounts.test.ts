@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { browser, holding, joined, PASSWORD, statusOf, withToken } from '../../support/access.ts'
-import { startInProcess, until } from '../../support/lagwise.ts'
+import { startInProcess } from '../../support/lagwise.ts'
 import { databaseUrlFor } from '../../support/postgres.ts'
 
 const DAY_MS = 86_400_000

@@ -6,11 +6,12 @@ import { createServer as createTlsServer, request as tlsRequest } from 'node:htt
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { securityOf } from '../../../lib/brokers/kafka/client/sign-in.ts'
 import { createDecoder } from '../../../lib/brokers/schema-registry.ts'
 import { findDeclared } from '../../../lib/store/declarations.ts'
 import { PASSWORD, statusOf } from '../../support/access.ts'
-import { startInProcess, tempDir, until } from '../../support/lagwise.ts'
+import { startInProcess, tempDir } from '../../support/lagwise.ts'
 
 const NAME = 'lagwise.example.com'
 const SILENCE = JSON.stringify({ match: { kind: 'rising' }, reason: 'A move', duration: '1h' })

@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { deliver } from '../../../lib/worker/deliver.ts'
 import { whyNoHeartbeat } from '../../../lib/worker/heartbeat.ts'
 import { alertTimeline, CHECKOUT } from '../../support/alerting.ts'
-import { until } from '../../support/lagwise.ts'
 import { ROUTING_KEY, startPagerDuty, startReceiver, startSlack, startTeams } from '../../support/receivers.ts'
 
 type Timeline = Awaited<ReturnType<typeof alertTimeline>>

@@ -1,12 +1,14 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the config file's own placeholders
+
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Writable } from 'node:stream'
 import { pino } from 'pino'
 import { expect, onTestFinished, test } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { ConfigFile } from '../../../lib/config/reload.ts'
 import { reloadInto } from '../../../lib/services/reload-config.ts'
-import { startInProcess, tempDir, until } from '../../support/lagwise.ts'
+import { startInProcess, tempDir } from '../../support/lagwise.ts'
 
 const withSla = (sla: string) => `rules:\n  - name: all\n    match: { group: "*" }\n    sla: ${sla}\n`
 

@@ -1,9 +1,9 @@
 import { once } from 'node:events'
 import { type AddressInfo, createServer, type Socket } from 'node:net'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { until } from '../../../dev/until.ts'
 import { Cluster } from '../../../lib/brokers/kafka/client/cluster.ts'
 import { Link } from '../../../lib/brokers/kafka/client/link.ts'
-import { until } from '../../support/lagwise.ts'
 
 const SESSION_MS = 60_000
 
