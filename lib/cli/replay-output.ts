@@ -46,8 +46,8 @@ function round(value: number): number {
   return Math.round(value * scale) / scale
 }
 
-/** Fixed, since rows are written as they come. A negative width aligns right. */
-const WIDTHS = [24, 24, -11, -9, -9, -12, -11, 8, 17, 0]
+/** Fixed, since rows are written as they come, with room for an export's long names. A negative width aligns right. */
+const WIDTHS = [24, 44, -11, -9, -9, -12, -11, 8, 17, 0]
 
 function row(cells: string[]): string {
   const padded = cells.map((cell, column) => {

@@ -116,6 +116,12 @@ test('without --json it prints a table, in which a name cannot drive the termina
   expect(lines.at(-1)).toContain('mail\ufffd[2J')
 })
 
+test('the columns line up under a name as long as an export gives', async () => {
+  const exported = recording.join('\n').replaceAll('billing/orders', 'events/billing-service/orders.created')
+  const { lines } = await run(exported, { json: false })
+  expect(lines.at(-2)!.indexOf('at-risk')).toBe(lines[0]!.indexOf('STATUS'))
+})
+
 test.each<Recorded>([
   {
     flow: 'billing/orders',
