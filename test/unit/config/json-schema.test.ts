@@ -2,7 +2,7 @@ import { globSync, readFileSync } from 'node:fs'
 import { Ajv } from 'ajv'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { configFile } from '../../../lib/config/file.ts'
+import { grants } from '../../../lib/config/access.ts'
 import { parseConfig } from '../../../lib/config/load.ts'
 import { cli } from '../../support/cli.ts'
 
@@ -66,21 +66,38 @@ test.each([
   expect(validate(parse(text))).toBe(false)
 })
 
-const OWN_KEY = new RegExp(`^(${Object.keys(configFile.shape).join('|')}):`, 'm')
-const examples = globSync(['README.md', 'docs/**/*.md']).flatMap((file) =>
-  [...readFileSync(file, 'utf8').matchAll(/^( *)```ya?ml\n(.*?)^\1```/gms)]
-    .map(([, indent = '', block = ''], index) => ({
-      name: `${file}, YAML block ${index + 1}`,
-      text: block.replace(new RegExp(`^${indent}`, 'gm'), ''),
-    }))
-    .filter(({ text }) => OWN_KEY.test(text)),
+const pages = globSync(['*.md', 'docs/**/*.md']).map((file) => ({ file, text: readFileSync(file, 'utf8') }))
+const blocks = pages.flatMap(({ file, text }) =>
+  [...text.matchAll(/^( *)```ya?ml\n(.*?)^\1```/gms)].map(([, indent = '', block = ''], index) => ({
+    name: `${file}, YAML block ${index + 1}`,
+    text: block.replace(new RegExp(`^${indent}`, 'gm'), ''),
+  })),
 )
 
-test('the docs have config examples', () => {
-  expect(examples.map(({ name }) => name)).toContain('docs/configuration.md, YAML block 1')
+/** Any block that is not named here has to be a config file, so a misspelt key cannot hide one from the loader. */
+const OTHER_BLOCKS: Record<string, (value: unknown) => void> = {
+  'docs/security.md, YAML block 1': (value) => grants.parse(value),
+  'docs/keda.md, YAML block 1': (value) => expect(value).toHaveProperty('triggers'),
+  'docs/metrics.md, YAML block 1': (value) => expect(value).toHaveProperty('scrape_configs'),
+}
+
+test.each(Object.entries(OTHER_BLOCKS))('%s is valid, and is not a config file', (name, check) => {
+  check(parse(blocks.find((block) => block.name === name)!.text))
 })
 
-test.each([...examples, { name: 'the demo', text: readFileSync('dev/demo/lagwise.yaml', 'utf8') }])(
-  'the loader and the schema take $name',
-  ({ name, text }) => expectAccepted(text, name),
-)
+test.each([
+  ...blocks.filter(({ name }) => !OTHER_BLOCKS[name]),
+  { name: 'the demo', text: readFileSync('dev/demo/lagwise.yaml', 'utf8') },
+])('the loader and the schema take $name', ({ name, text }) => expectAccepted(text, name))
+
+function keysIn(schema: unknown): string[] {
+  if (typeof schema !== 'object' || schema === null) return []
+  return [...Object.keys('properties' in schema ? schema.properties! : {}), ...Object.values(schema).flatMap(keysIn)]
+}
+
+test('the docs name every config key', () => {
+  const manual = pages.map(({ text }) => text).join()
+  const keys = new Set(keysIn(JSON.parse(printed.stdout)))
+  expect(keys).toContain('bearerToken')
+  expect([...keys].filter((key) => !new RegExp(`[\`.]${key}\`|[ {]${key}:`).test(manual))).toEqual([])
+})
