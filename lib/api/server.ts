@@ -18,6 +18,8 @@ import type { Called, Published, Route } from './published.ts'
 import { routes } from './routes.ts'
 
 const MAX_BODY_BYTES = 16 * 1024 * 1024
+/** Setting up to compress costs as much as the rest of a small call. */
+const COMPRESS_FROM_BYTES = 4096
 const CALL_DEADLINE_MS = 60_000
 
 export interface Web {
@@ -61,7 +63,7 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
     if (publicUrl.startsWith('https:')) env.outgoing.setHeader('strict-transport-security', 'max-age=31536000')
     return next()
   })
-  app.use('/api/*', compress(), async (context, next) => {
+  app.use('/api/*', compress({ threshold: COMPRESS_FROM_BYTES }), async (context, next) => {
     if (!context.req.path.startsWith('/api/auth/')) context.set('actor', await actorOf(context))
     if (context.req.method !== 'GET') refuseOtherOrigins(context.req.raw.headers, publicUrl)
     await next()
@@ -84,7 +86,10 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
         signal,
       })
       // A download is streamed by the service itself.
-      return result instanceof Response ? result : context.json(result as object, service.status ?? 200)
+      if (result instanceof Response) return result
+      const body = Buffer.from(JSON.stringify(result))
+      const headers = { 'content-type': 'application/json', 'content-length': String(body.length) }
+      return context.body(body, service.status ?? 200, headers)
     })
   }
   app.all('/api/*', async (context) => {
