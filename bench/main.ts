@@ -5,12 +5,12 @@ import { parseArgs } from 'node:util'
 
 const BENCHMARKS: Record<string, { file: string; option?: string }> = {
   alerts: { file: 'alerts/main.ts', option: 'traces' },
-  features: { file: 'features.ts' },
-  'kafka-poll': { file: 'kafka-poll.ts', option: 'peer' },
-  pages: { file: 'pages.ts' },
+  features: { file: 'features/main.ts' },
+  'kafka-poll': { file: 'kafka-poll/main.ts', option: 'peer' },
+  pages: { file: 'pages/main.ts' },
   'rabbitmq-poll': { file: 'rabbitmq-poll.ts' },
-  redrive: { file: 'redrive.ts' },
-  'redrive-million': { file: 'redrive-million.ts' },
+  redrive: { file: 'redrive/main.ts' },
+  'redrive-million': { file: 'redrive/million.ts' },
   'scale-store': { file: 'scale-store.ts' },
   'scale-memory': { file: 'scale-memory.ts' },
 }

@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util'
 import { startKafka } from '../dev/brokers/kafka.ts'
 import { until } from '../dev/until.ts'
 import { startLagwise } from '../test/support/lagwise.ts'
-import { populate } from './kafka-poll-cluster.ts'
+import { populate } from './kafka-poll/cluster.ts'
 import { quantile, table } from './report.ts'
 
 const { values } = parseArgs({

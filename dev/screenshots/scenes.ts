@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import type { Page } from '@playwright/test'
 import { parse } from 'yaml'
-import { type FleetServer, startFleetServer } from '../../bench/pages-server.ts'
+import { type FleetServer, startFleetServer } from '../../bench/pages/server.ts'
 import { type Api, startLagwise } from '../../test/support/lagwise.ts'
 import { provideKafka, provideRabbitmq } from '../brokers/index.ts'
 import { freePort, LOOPBACK } from '../brokers/ports.ts'

@@ -2,9 +2,9 @@ import { hash, timingSafeEqual } from 'node:crypto'
 import { isIP } from 'node:net'
 import { type Actor, EVERY_RIGHT } from '../access/grants.ts'
 import { UserError } from '../errors.ts'
-import type { Accounts } from '../store/accounts.ts'
+import type { Accounts } from '../store/accounts/accounts.ts'
+import { identifyToken } from '../store/accounts/tokens.ts'
 import type { Store } from '../store/store.ts'
-import { identifyToken } from '../store/tokens.ts'
 
 export type Identify = (headers: Headers) => Promise<Actor | null>
 

@@ -6,8 +6,8 @@ import { type Claims, claimAt, type Refusal } from '../access/claims.ts'
 import type { Oidc } from '../config/access.ts'
 import { messageOf, UserError } from '../errors.ts'
 import type { Dependencies } from '../services/service.ts'
-import type { OidcSessions, Provider } from '../store/accounts-oidc.ts'
-import { readOidc } from '../store/oidc-settings.ts'
+import type { OidcSessions, Provider } from '../store/accounts/oidc.ts'
+import { readOidc } from '../store/accounts/oidc-settings.ts'
 
 const PROVIDER_DEADLINE_MS = 10_000
 
@@ -21,7 +21,7 @@ export function oidcRoutes({ store, log }: Dependencies, publicUrl: string): Hon
   let connected: { key: string; sessions: Promise<OidcSessions> } | null = null
 
   async function connect(settings: Oidc): Promise<OidcSessions> {
-    const { admitPerson, createOidcSessions } = await import('../store/accounts-oidc.ts')
+    const { admitPerson, createOidcSessions } = await import('../store/accounts/oidc.ts')
     const issuer = settings.issuer.replace(/\/+$/, '')
     const discoveryUrl = `${issuer}/.well-known/openid-configuration`
     const found = discovery.parse(await getJson(discoveryUrl))

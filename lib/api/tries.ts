@@ -2,9 +2,9 @@ import { hash } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../errors.ts'
 import type { Dependencies } from '../services/service.ts'
-import type { Credentials } from '../store/accounts.ts'
-import { hasPassword } from '../store/users.ts'
-import { forgetTries, takeTry } from '../store/users-tries.ts'
+import type { Credentials } from '../store/accounts/accounts.ts'
+import { forgetTries, takeTry } from '../store/accounts/tries.ts'
+import { hasPassword } from '../store/accounts/users.ts'
 
 const TRIES = 10
 const WINDOW_MS = 60_000

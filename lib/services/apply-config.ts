@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { type Changes, changesBetween } from '../access/changes.ts'
 import { durationSeconds } from '../config/duration.ts'
 import { type LoadedConfig, type Mistake, NO_CONFIG } from '../config/load.ts'
+import { retryChannelNow } from '../store/alerts/outbox.ts'
 import { writeAudit } from '../store/audit.ts'
 import { writeConfigProblem } from '../store/config-problem.ts'
 import {
@@ -13,7 +14,6 @@ import {
   putDeclared,
   type Sealed,
 } from '../store/declarations.ts'
-import { retryChannelNow } from '../store/outbox.ts'
 import { readSettings, writeSettings } from '../store/settings.ts'
 import { forgetSource } from '../store/snapshots.ts'
 import type { Store } from '../store/store.ts'

@@ -1,10 +1,10 @@
 import { UserError } from '../errors.ts'
-import { insertRows } from './bulk.ts'
 import { Adapter } from './database/adapter.ts'
+import { insertRows } from './database/bulk.ts'
 import type { Session } from './database/database.ts'
+import { query, type Runner, type Value } from './database/direct.ts'
 import { migrate } from './database/migrate.ts'
 import { type Location, openDatabase } from './database/open.ts'
-import { query, type Runner, type Value } from './direct.ts'
 import { MIGRATIONS } from './generated/migrations.ts'
 import { ModelName } from './generated/sqlite/internal/prismaNamespaceBrowser.ts'
 

@@ -1,6 +1,6 @@
 import { MARGIN_MS, type Trouble, WORTH, worthOf } from '../history/keeping.ts'
 import type { Period } from '../history/period.ts'
-import { execute, query } from './direct.ts'
+import { execute, query } from './database/direct.ts'
 import type { Db } from './store.ts'
 
 /** About 20,000 incidents of an hour, with their margins, on flows of ten partitions. */

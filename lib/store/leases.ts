@@ -1,4 +1,4 @@
-import { execute } from './direct.ts'
+import { execute } from './database/direct.ts'
 import type { Db } from './store.ts'
 
 export interface Lease {

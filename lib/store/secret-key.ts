@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { UserError } from '../errors.ts'
-import { execute, query, type Runner } from './direct.ts'
+import { execute, query, type Runner } from './database/direct.ts'
 import { createVault, type Vault } from './vault.ts'
 
 const MIN_KEY_LENGTH = 16

@@ -1,6 +1,6 @@
 import { zstdCompressSync, zstdDecompressSync } from 'node:zlib'
-import { insertRows } from './bulk.ts'
-import { query } from './direct.ts'
+import { insertRows } from './database/bulk.ts'
+import { query } from './database/direct.ts'
 import { revokeLease } from './leases.ts'
 import type { DlqEntry, FlowEntry, SnapshotHead } from './snapshot.ts'
 import { DetailPacker, type FlowDetail, unpackDetails } from './snapshot-body.ts'

@@ -1,6 +1,6 @@
 import { tidyAlerts } from './alerts.ts'
-import { deliver } from './deliver.ts'
-import { runJobs } from './jobs.ts'
+import { deliver } from './deliver/deliver.ts'
+import { runJobs } from './jobs/jobs.ts'
 import type { Worker } from './loop.ts'
 import { pollSources } from './poll.ts'
 import { tidyHistory } from './tidy.ts'

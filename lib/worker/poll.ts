@@ -1,7 +1,7 @@
 import { withBroker } from '../brokers/open.ts'
 import type { Source } from '../config/source.ts'
+import { readMarks } from '../store/dead-letters/marks.ts'
 import { listDeclared } from '../store/declarations.ts'
-import { readMarks } from '../store/dlqs-marks.ts'
 import { readSettings } from '../store/settings.ts'
 import { pollLeaseName } from '../store/snapshots.ts'
 import { watchClock } from './clock-steps.ts'

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { until } from '../../dev/until.ts'
 import { request } from '../../lib/api/client.ts'
-import { updateJob } from '../../lib/store/jobs.ts'
+import { updateJob } from '../../lib/store/dead-letters/jobs.ts'
 import { holding, statusOf } from '../support/access.ts'
 import { dlqDriver, kafkaStage, rabbitStage, springRecord, times } from '../support/dead-letters.ts'
 import { startInProcess } from '../support/lagwise.ts'

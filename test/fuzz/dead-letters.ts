@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { rawMessage, takenFrom } from '../../lib/brokers/rabbitmq/letter.ts'
+import { rawMessage, takenFrom } from '../../lib/brokers/rabbitmq/letters/letter.ts'
 import { fieldValue, joinTable, splitTable } from '../../lib/dead-letters/amqp-table.ts'
 import { generalise, hintFor } from '../../lib/dead-letters/cause.ts'
 import { ChunkPacker } from '../../lib/dead-letters/chunk.ts'

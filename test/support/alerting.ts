@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from 'vitest'
 import type { ObservedDlq, Problem } from '../../lib/brokers/broker.ts'
-import { channelsWithWork } from '../../lib/store/outbox.ts'
-import { drainChannel } from '../../lib/worker/deliver-channel.ts'
+import { channelsWithWork } from '../../lib/store/alerts/outbox.ts'
+import { drainChannel } from '../../lib/worker/deliver/channel.ts'
 import { logFlow, scriptedPolls } from './polling.ts'
 import { startReceiver } from './receivers.ts'
 

@@ -1,7 +1,7 @@
 import { BrokerError, type Check, type OpenOptions, type Problem } from '../broker.ts'
-import { closeQuietly, connectAmqp } from './amqp.ts'
-import { fetchOverview, fetchVisibility, hiddenVhosts } from './cluster.ts'
-import type { Management } from './management.ts'
+import { closeQuietly, connectAmqp } from './client/amqp.ts'
+import { fetchOverview, fetchVisibility, hiddenVhosts } from './client/cluster.ts'
+import type { Management } from './client/management.ts'
 import type { RabbitmqSettings } from './settings.ts'
 
 export async function testConnection(

@@ -1,4 +1,4 @@
-import type { Management } from './management.ts'
+import type { Management } from './client/management.ts'
 import type { Keys, QueueRow } from './queue-row.ts'
 
 /** How a queue behaves, by its arguments and policies together. Null is no limit. */

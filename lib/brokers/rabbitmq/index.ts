@@ -1,14 +1,14 @@
 import type { Broker, BrokerKind, Check, OpenOptions } from '../broker.ts'
 import type { DeadLetterAccess } from '../dead-letter-access.ts'
+import { openManagement } from './client/management.ts'
 import { testConnection } from './connection-test.ts'
-import { openManagement } from './management.ts'
-import { poller } from './poll.ts'
-import { redriveQueue } from './redrive.ts'
-import { scanQueue } from './scan.ts'
-import type { Cluster } from './session.ts'
+import { redriveQueue } from './letters/redrive.ts'
+import { scanQueue } from './letters/scan.ts'
+import type { Cluster } from './letters/session.ts'
+import { describeQueue, queuesBound, surveyQueue } from './letters/survey.ts'
+import { sendMessages } from './letters/targets.ts'
 import { type RabbitmqSettings, rabbitmqSettings, withoutSecrets } from './settings.ts'
-import { describeQueue, queuesBound, surveyQueue } from './survey.ts'
-import { sendMessages } from './targets.ts'
+import { poller } from './watch/poll.ts'
 
 export const rabbitmq: BrokerKind<RabbitmqSettings> = {
   settings: rabbitmqSettings,

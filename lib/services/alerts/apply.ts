@@ -1,7 +1,7 @@
 import { channelsNamedBy } from '../../alerts/routing.ts'
 import type { Config } from '../../config/file.ts'
 import type { Mistake } from '../../config/load.ts'
-import { readAlerting, writeAlerting } from '../../store/alert-routing.ts'
+import { readAlerting, writeAlerting } from '../../store/alerts/routing.ts'
 import { writeAudit } from '../../store/audit.ts'
 import { listDeclared, type Sealed } from '../../store/declarations.ts'
 import { noSuchChannel } from '../channels/references.ts'

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { ALERT_KINDS, ALERT_STATES, SEVERITIES } from '../../alerts/alert.ts'
 import { list } from '../../config/fields.ts'
-import { listAlertRows } from '../../store/alerts.ts'
+import { listAlertRows } from '../../store/alerts/alerts.ts'
 import { pageAt, pageOf, paging, windowOf } from '../page.ts'
 import { defineService } from '../service.ts'
 import { resolveSpan } from '../span.ts'

@@ -1,6 +1,6 @@
 import type { Scope } from '../../access/scope.ts'
 import type { TrackedAlert } from '../../alerts/tracked.ts'
-import type { KeepAlert } from '../../store/alerts.ts'
+import type { KeepAlert } from '../../store/alerts/alerts.ts'
 import type { Context } from '../service.ts'
 
 /** That a source cannot be seen concerns everyone who has a part of it. */

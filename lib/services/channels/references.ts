@@ -1,7 +1,7 @@
 import { channelsNamedBy } from '../../alerts/routing.ts'
 import type { Route } from '../../config/rule.ts'
 import { UserError } from '../../errors.ts'
-import { readAlerting } from '../../store/alert-routing.ts'
+import { readAlerting } from '../../store/alerts/routing.ts'
 import { listDeclared, type Sealed } from '../../store/declarations.ts'
 
 export function noSuchChannel(name: string): string {

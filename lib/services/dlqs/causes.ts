@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { hintFor } from '../../dead-letters/cause.ts'
 import type { Masker } from '../../dead-letters/mask.ts'
-import { type Cause, readCauses } from '../../store/causes.ts'
+import { type Cause, readCauses } from '../../store/dead-letters/causes.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { defineService, timeOf } from '../service.ts'
 import { id } from './input.ts'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { nameOf } from '../../dead-letters/policy.ts'
-import { readCopies } from '../../store/dlqs.ts'
+import { readCopies } from '../../store/dead-letters/dlqs.ts'
 import { defineService } from '../service.ts'
 import { findLetters, openHits } from './find.ts'
 import { dlqEntry, keptCopy, requireDlq } from './place.ts'

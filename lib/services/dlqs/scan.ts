@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Survey } from '../../brokers/dead-letter-access.ts'
 import { newOrder, UNPACED } from '../../dead-letters/job.ts'
-import { createJob, type Job, readActiveJobs } from '../../store/jobs.ts'
+import { createJob, type Job, readActiveJobs } from '../../store/dead-letters/jobs.ts'
 import { presentJob } from '../jobs/present.ts'
 import { jobView } from '../jobs/view.ts'
 import { type Context, defineService } from '../service.ts'

@@ -1,5 +1,5 @@
 import { ownerFromName } from '../../alerts/routing.ts'
-import { currentRouting } from '../../store/alert-routing.ts'
+import { currentRouting } from '../../store/alerts/routing.ts'
 import type { Context } from '../service.ts'
 import type { FoundFlow } from './present.ts'
 

@@ -6,17 +6,17 @@ import { MARGIN_MS } from '../../history/keeping.ts'
 import type { Period } from '../../history/period.ts'
 import { type Change, findChanges } from '../../lag/changes.ts'
 import type { Sample } from '../../lag/sample.ts'
-import { findThread } from '../../store/alert-threads.ts'
-import type { AuditRow } from '../../store/audit.ts'
-import { type Stretch, streamSamples } from '../../store/history.ts'
 import {
   readActionsDuring,
   readAlertsDuring,
   readSendings,
   readSilencesDuring,
   type Sending,
-} from '../../store/incidents.ts'
-import { type Job, readJobsDuring } from '../../store/jobs.ts'
+} from '../../store/alerts/incidents.ts'
+import { findThread } from '../../store/alerts/threads.ts'
+import type { AuditRow } from '../../store/audit.ts'
+import { type Job, readJobsDuring } from '../../store/dead-letters/jobs.ts'
+import { type Stretch, streamSamples } from '../../store/history.ts'
 import { readSettings } from '../../store/settings.ts'
 import { concerns } from '../alerts/reach.ts'
 import { chainOf } from '../flows/chain.ts'

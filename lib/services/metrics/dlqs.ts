@@ -1,4 +1,4 @@
-import { openCounter, readCopies } from '../../store/dlqs.ts'
+import { openCounter, readCopies } from '../../store/dead-letters/dlqs.ts'
 import type { Context } from '../service.ts'
 import { blindTest } from '../sources/sight.ts'
 import { type Family, family, type Labels, labelsOf, type Value } from './exposition.ts'

@@ -1,8 +1,8 @@
 import packageJson from '../../../package.json' with { type: 'json' }
-import { countAlerts } from '../../store/alerts.ts'
+import { countAlerts } from '../../store/alerts/alerts.ts'
+import { oldestUnsentAtMs } from '../../store/alerts/outbox.ts'
 import { readConfigProblem } from '../../store/config-problem.ts'
 import { listDeclared } from '../../store/declarations.ts'
-import { oldestUnsentAtMs } from '../../store/outbox.ts'
 import { alertsInReach } from '../alerts/reach.ts'
 import type { Context } from '../service.ts'
 import type { SourceView } from '../sources/view.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { readJobs } from '../../store/jobs.ts'
+import { readJobs } from '../../store/dead-letters/jobs.ts'
 import { requireFlow } from '../flows/present.ts'
 import { presentJobTo } from '../jobs/present.ts'
 import { jobView } from '../jobs/view.ts'

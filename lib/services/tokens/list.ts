@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { may } from '../../access/grants.ts'
-import { readTokens, type Token } from '../../store/tokens.ts'
+import { readTokens, type Token } from '../../store/accounts/tokens.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { type Context, defineService, timeOf } from '../service.ts'
 import { type TokenView, tokenView } from './view.ts'

@@ -1,8 +1,8 @@
 import { grantInWords } from '../../access/grants.ts'
 import type { Config } from '../../config/file.ts'
+import { readOidc, writeOidc } from '../../store/accounts/oidc-settings.ts'
 import { writeAudit } from '../../store/audit.ts'
 import type { Sealed } from '../../store/declarations.ts'
-import { readOidc, writeOidc } from '../../store/oidc-settings.ts'
 
 export async function applyOidc(sealed: Sealed, { oidc }: Config, nowMs: number): Promise<void> {
   const stored = await readOidc(sealed)

@@ -1,10 +1,10 @@
 import { EVERY_RIGHT } from '../../access/grants.ts'
 import { UserError } from '../../errors.ts'
+import { issueLink, revokeLinks } from '../../store/accounts/links.ts'
+import { createLocalUser, readUsers, type User, writeGrants } from '../../store/accounts/users.ts'
 import { writeAudit } from '../../store/audit.ts'
 import { readSettings } from '../../store/settings.ts'
 import type { Db, Store } from '../../store/store.ts'
-import { createLocalUser, readUsers, type User, writeGrants } from '../../store/users.ts'
-import { issueLink, revokeLinks } from '../../store/users-links.ts'
 import { timeOf } from '../service.ts'
 import type { LinkView } from './view.ts'
 

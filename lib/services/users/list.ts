@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { readUsers, type User } from '../../store/users.ts'
+import { readUsers, type User } from '../../store/accounts/users.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { defineService, timeOf } from '../service.ts'
 import { type UserView, userView } from './view.ts'

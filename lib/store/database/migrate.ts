@@ -1,7 +1,7 @@
 import { UserError } from '../../errors.ts'
-import { execute, query } from '../direct.ts'
 import { MIGRATIONS } from '../generated/migrations.ts'
 import type { Adapter } from './adapter.ts'
+import { execute, query } from './direct.ts'
 
 /** Applies what is missing in one transaction, so that a crash or a second process sees all of it or none. */
 export async function migrate(adapter: Adapter): Promise<void> {

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { until } from '../../../dev/until.ts'
-import { readDlqFacts } from '../../../lib/store/dlqs.ts'
+import { readDlqFacts } from '../../../lib/store/dead-letters/dlqs.ts'
 import { createSnapshots } from '../../../lib/store/snapshots.ts'
 import { dlqDriver, kafkaStage, springRecord, times } from '../../support/dead-letters.ts'
 import { startInProcess } from '../../support/lagwise.ts'

@@ -1,6 +1,6 @@
 import { getEventListeners } from 'node:events'
 import { expect, test } from 'vitest'
-import { connectAmqp } from '../../../lib/brokers/rabbitmq/amqp.ts'
+import { connectAmqp } from '../../../lib/brokers/rabbitmq/client/amqp.ts'
 import { rabbitmqSettings } from '../../../lib/brokers/rabbitmq/settings.ts'
 import { rabbitmq } from '../../support/brokers.ts'
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { putDeclared } from '../../../lib/store/declarations.ts'
-import { honourReadOnly } from '../../../lib/worker/jobs-read-only.ts'
+import { honourReadOnly } from '../../../lib/worker/jobs/read-only.ts'
 import { tempStore } from '../../support/lagwise.ts'
 
 test.each([false, true])(

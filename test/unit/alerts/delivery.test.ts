@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { until } from '../../../dev/until.ts'
-import { deliver } from '../../../lib/worker/deliver.ts'
-import { whyNoHeartbeat } from '../../../lib/worker/heartbeat.ts'
+import { deliver } from '../../../lib/worker/deliver/deliver.ts'
+import { whyNoHeartbeat } from '../../../lib/worker/deliver/heartbeat.ts'
 import { alertTimeline, CHECKOUT } from '../../support/alerting.ts'
 import { ROUTING_KEY, startPagerDuty, startReceiver, startSlack, startTeams } from '../../support/receivers.ts'
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { BUCKET_MS, DAY_MS, encodeDay } from '../../../lib/history/days.ts'
 import { emptyPoint, type Point } from '../../../lib/history/points.ts'
 import { flowId } from '../../../lib/ids.ts'
-import { insertRows } from '../../../lib/store/bulk.ts'
+import { insertRows } from '../../../lib/store/database/bulk.ts'
 import { logFlow, scriptedPolls } from '../../support/polling.ts'
 
 test('a chart of 30 days keeps a five-minute spike, and has a gap only where days are missing', async () => {

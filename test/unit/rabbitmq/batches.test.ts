@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { MAX_BATCH, withBatches } from '../../../lib/brokers/rabbitmq/batches.ts'
+import { MAX_BATCH, withBatches } from '../../../lib/brokers/rabbitmq/letters/batches.ts'
 
 const BATCHES = 7
 const STEPS = ['publish', 'confirm', 'store', 'secure', 'ack', 'acked', 'done']

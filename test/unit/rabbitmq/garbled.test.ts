@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import type { Management } from '../../../lib/brokers/rabbitmq/management.ts'
-import { poller } from '../../../lib/brokers/rabbitmq/poll.ts'
+import type { Management } from '../../../lib/brokers/rabbitmq/client/management.ts'
+import { poller } from '../../../lib/brokers/rabbitmq/watch/poll.ts'
 
 test.for([[{ x: 'orders', messages: 5 }], [{ name: 'orders' }], [null]])(
   'a list of queues that are not named blinds the source, and does not read as their deletion: %j',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { definitionOf, policiesOn } from '../../../lib/brokers/rabbitmq/definition.ts'
-import { readingPlan } from '../../../lib/brokers/rabbitmq/reading-plan.ts'
+import { readingPlan } from '../../../lib/brokers/rabbitmq/letters/reading-plan.ts'
 
 function plan({ type = 'quorum', args = {}, policy = {}, queue = {}, broker = {} }) {
   const definition = definitionOf({ vhost: '/', name: 'dead', type, arguments: args }, [policy])

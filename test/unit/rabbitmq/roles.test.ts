@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { definitionOf } from '../../../lib/brokers/rabbitmq/definition.ts'
-import { rolesOf } from '../../../lib/brokers/rabbitmq/roles.ts'
 import { overlap, router } from '../../../lib/brokers/rabbitmq/routing.ts'
+import { rolesOf } from '../../../lib/brokers/rabbitmq/watch/roles.ts'
 
 interface Queue {
   to?: string

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { definitionOf } from '../../../lib/brokers/rabbitmq/definition.ts'
-import { backfillOf, prefetchOf, sampleOf } from '../../../lib/brokers/rabbitmq/sample.ts'
+import { backfillOf, prefetchOf, sampleOf } from '../../../lib/brokers/rabbitmq/watch/sample.ts'
 
 const ROW = { vhost: '/', name: 'q', messages_ready: 3, messages_unacknowledged: 1, consumers: 1 }
 const sample = (changes: object) => sampleOf({ ...ROW, ...changes }, definitionOf(ROW, []), 0)

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { rawMessage, stamped, takenFrom } from '../../../lib/brokers/rabbitmq/letter.ts'
-import { joinProperties, splitProperties } from '../../../lib/brokers/rabbitmq/properties.ts'
+import { rawMessage, stamped, takenFrom } from '../../../lib/brokers/rabbitmq/letters/letter.ts'
+import { joinProperties, splitProperties } from '../../../lib/brokers/rabbitmq/wire/properties.ts'
 import { fieldValue, joinTable, splitTable } from '../../../lib/dead-letters/amqp-table.ts'
 import { type Header, textHeader } from '../../../lib/dead-letters/message.ts'
 

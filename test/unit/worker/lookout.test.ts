@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { createLookout } from '../../../lib/worker/redrive-returns.ts'
+import { createLookout } from '../../../lib/worker/redrive/returns.ts'
 
 test('a pass that is slow to begin still gets to send while dead letters keep arriving', async () => {
   vi.useFakeTimers({ toFake: ['performance'] })
