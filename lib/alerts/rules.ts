@@ -49,18 +49,38 @@ function rank(rules: readonly Rule[]): Ranked[] {
   return ranked.sort(byPrecedence)
 }
 
+/** Rules by how one of their own names begins, for each key and length of beginning. An exact name is looked up whole. */
+type Index = { key: (typeof OWN_NAMES)[number]; length: number; byStart: Map<string, Ranked[]> }[]
+
 // Accepted suggestions make a rule for each flow, and trying every one on every flow would take minutes.
-const indexes = new WeakMap<readonly Rule[], Map<string, Ranked[]>>()
+const indexes = new WeakMap<readonly Rule[], Index>()
+
+function indexOf(rules: readonly Rule[]): Index {
+  const filed = rank(rules).map((ranked) => {
+    const starts = OWN_NAMES.map((key) => {
+      const glob = ranked.rule.match[key] ?? '*'
+      const length = isExact(glob) ? Infinity : glob.search(WILDCARDS)
+      return { ranked, key, length, start: glob.slice(0, length) }
+    })
+    return starts.reduce((best, each) => (each.length > best.length ? each : best))
+  })
+  return [...Map.groupBy(filed, ({ key, length }) => `${key} ${length}`).values()].map((alike) => {
+    const byStart = [...Map.groupBy(alike, ({ start }) => start)]
+    const { key, length } = alike[0] as (typeof filed)[number]
+    return { key, length, byStart: new Map(byStart.map(([start, its]) => [start, its.map(({ ranked }) => ranked)])) }
+  })
+}
 
 /** Pass the same array for every flow: it is indexed at first use. */
 export function coveringRule(rules: readonly Rule[], names: FlowPattern): Rule | null {
-  const index = indexes.get(rules) ?? Map.groupBy(rank(rules), ({ anchor }) => anchor)
+  const index = indexes.get(rules) ?? indexOf(rules)
   indexes.set(rules, index)
-  const anchors = ['', ...OWN_NAMES.map((key) => `${key} ${names[key]}`)]
-  const matches = anchors.flatMap(
-    (anchor) => index.get(anchor)?.find(({ rule }) => patternMatches(rule.match, names)) ?? [],
-  )
-  return matches.sort(byPrecedence)[0]?.rule ?? null
+  let best: Ranked | undefined
+  for (const { key, length, byStart } of index) {
+    const found = byStart.get(names[key]?.slice(0, length) ?? '')?.find(({ rule }) => patternMatches(rule.match, names))
+    if (found && (!best || byPrecedence(found, best) < 0)) best = found
+  }
+  return best?.rule ?? null
 }
 
 export interface RuleTie {

@@ -6,7 +6,7 @@ import { quietWindowAt } from '../../../lib/alerts/mute.ts'
 import { channelsFor, ownerFromName } from '../../../lib/alerts/routing.ts'
 import { coveringRule, policyOf, ruleTies } from '../../../lib/alerts/rules.ts'
 import { alerting } from '../../../lib/config/alerting.ts'
-import { globMatches } from '../../../lib/config/glob.ts'
+import { globMatches, patternMatches } from '../../../lib/config/glob.ts'
 import { rule } from '../../../lib/config/rule.ts'
 
 const ruleOf = (name: string, match: object, more: object = {}) => rule.parse({ name, match, sla: '5m', ...more })
@@ -30,6 +30,21 @@ describe('the covering rule', () => {
       expect(coveringRule(ranked.slice(index).reverse(), flow)).toBe(best)
     }
     expect(coveringRule([ruleOf('q', { queue: '*' })], flow)).toBeNull()
+  })
+
+  test('is found among many just as it is when each is tried alone', async () => {
+    const text = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 3 })
+    const glob = text('a', 'b', '*', '?')
+    const matches = fc.array(fc.record({ group: glob, topic: glob }, { requiredKeys: [] }), { maxLength: 12 })
+    const agrees = fc.property(matches, text('a', 'b'), text('a', 'b'), (all, group, topic) => {
+      const rules = all.map((match, index) => ruleOf(`r${index}`, match))
+      const names = { source: 'events', group, topic }
+      const fitting = rules.filter(({ match }) => patternMatches(match, names))
+      const winner = coveringRule(rules, names)
+      expect(winner === null).toBe(fitting.length === 0)
+      for (const other of fitting) expect(coveringRule([other, winner!], names)).toBe(winner)
+    })
+    await fc.assert(agrees, { seed: 1, numRuns: 500 })
   })
 
   test('is, in a tie, the one with the shorter SLA, and the tie is named', () => {
