@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer'
 import { compressionOf } from './content.ts'
 import { property } from './envelope.ts'
-import { indexHeaders } from './headers.ts'
+import { type HeaderIndex, indexHeaders } from './headers.ts'
 import { type Masker, NO_MASK, WITHHELD } from './mask.ts'
 import type { Header, Message } from './message.ts'
-import { readable, unpackedBody, veilFor } from './shown.ts'
+import { readable, unpackedBody, type Veil, veilFor } from './shown.ts'
 
 /** Bytes in JSON without loss: as text where they are UTF-8. */
 type Exported = { text: string } | { base64: string } | null
@@ -14,10 +14,14 @@ function exported(bytes: Buffer | null): Exported {
 }
 
 /** A message byte for byte, except for each part that holds a secret: that is given decoded and masked. */
-export function exportMessage(message: Message, decoded: Message, masker: Masker): Record<string, unknown> {
+export function exportMessage(
+  message: Message,
+  decoded: Message,
+  masker: Masker,
+  index: HeaderIndex = indexHeaders(message.headers),
+  veil: Veil = veilFor(decoded, index, masker),
+): Record<string, unknown> {
   const { key, body, headers, timestampMs, amqp } = message
-  const index = indexHeaders(headers)
-  const veil = veilFor(decoded, index, masker)
   let masked = false
   const hidden = (bytes: Buffer): Exported => {
     masked = true

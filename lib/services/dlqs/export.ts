@@ -1,13 +1,15 @@
 import { z } from 'zod'
 import { csvLine, exportMessage } from '../../dead-letters/export.ts'
+import { explain } from '../../dead-letters/failure.ts'
 import { type DlqPolicy, nameOf } from '../../dead-letters/policy.ts'
+import { veilFor } from '../../dead-letters/shown.ts'
 import { UserError } from '../../errors.ts'
 import { defineService } from '../service.ts'
 import { download, streamText } from '../stream.ts'
 import { findLetters, openHits, type Stored } from './find.ts'
 import { filters, id } from './input.ts'
 import { dlqEntry, requireDlq, requireUnmasked } from './place.ts'
-import { presentMessage } from './present.ts'
+import { presentFacts, presentMessage } from './present.ts'
 
 const COLUMNS = [
   'id',
@@ -28,9 +30,12 @@ const FORMATS = {
   jsonl: {
     type: 'application/x-ndjson',
     head: '',
-    line(stored: Stored, policy: DlqPolicy): string {
-      const { key: _key, body: _body, ...facts } = presentMessage(stored, policy)
-      return `${JSON.stringify({ version: 1, ...facts, ...exportMessage(stored.message, stored.decoded.message, policy.masker) })}\n`
+    line(stored: Stored, { reader, masker }: DlqPolicy): string {
+      const { message, decoded } = stored
+      const failure = explain(message, reader)
+      const veil = veilFor(decoded.message, failure.headers, masker)
+      const parts = exportMessage(message, decoded.message, masker, failure.headers, veil)
+      return `${JSON.stringify({ version: 1, ...presentFacts(stored, failure, veil), ...parts })}\n`
     },
   },
   csv: {

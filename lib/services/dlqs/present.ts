@@ -48,12 +48,9 @@ export function presentParts(
   }
 }
 
-function summary(
-  { chunk, slot, message, decoded }: Stored,
-  failure: Explained,
-  veil: Veil,
-  limits: typeof IN_LIST,
-): MessageView {
+type MessageFacts = Omit<MessageView, 'key' | 'body'>
+
+export function presentFacts({ chunk, slot }: Stored, failure: Explained, veil: Veil, limits = IN_LIST): MessageFacts {
   const facts = factsOf(chunk.entries, slot)
   return {
     id: String(letterId(chunk.id, slot)),
@@ -65,7 +62,13 @@ function summary(
     error: cut(failure.error, veil, limits.error),
     origin: cut(failure.topic ?? failure.queue ?? failure.exchange, veil, 255),
     redrives: facts.redrives,
-    ...presentParts(message, decoded, { headers: failure.headers, veil }, limits),
+  }
+}
+
+function summary(stored: Stored, failure: Explained, veil: Veil, limits: typeof IN_LIST): MessageView {
+  return {
+    ...presentFacts(stored, failure, veil, limits),
+    ...presentParts(stored.message, stored.decoded, { headers: failure.headers, veil }, limits),
   }
 }
 
