@@ -23,6 +23,8 @@ export async function copyStore(from: Location, to: Location): Promise<number> {
     await migrate(target)
     return await target.alone(async (session) => {
       await requireEmpty(session)
+      // Index pages that spill into the journal of this one transaction get slower to find as it grows.
+      if (target.provider === 'sqlite') await session.script('PRAGMA cache_size = -256000')
       let copied = 0
       for await (const { table, columns, rows } of source.dump(TABLES)) {
         const records = rows.map((row) =>
