@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { startKafka } from '../dev/brokers/kafka.ts'
 import { until } from '../dev/until.ts'
+import type { SourceView } from '../lib/services/sources/view.ts'
 import { startLagwise } from '../test/support/lagwise.ts'
 import { populate } from './kafka-poll/cluster.ts'
 import { quantile, table } from './report.ts'
@@ -24,7 +25,8 @@ async function measure(include: { group: string }[]): Promise<number[]> {
   })
   const megabytes = (field: string): number =>
     Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${lagwise.pid()}/status`, 'utf8'))?.[1]) / 1024
-  const source = () => until(async () => (await lagwise.api('GET /sources', {})).items.find(({ lastPoll }) => lastPoll))
+  const source = (): Promise<SourceView> =>
+    until(async () => (await lagwise.api('GET /sources', {})).items.find(({ lastPoll }) => lastPoll))
   const tookMs = new Map<string | undefined, number>()
   const resident: number[] = []
   while (tookMs.size < Number(values.polls)) {

@@ -74,10 +74,14 @@ export function readPartitions(input: PbfReader, last: PartitionSample[], steps:
     const step = form === WRITTEN_OUT ? 0 : (steps[index] ?? 0) + unzigzag((head - form) / 4)
     steps[index] = step
     if (form === WRITTEN_OUT) return readWrittenOut(input, (head - form) / 4)
-    const { landmarks, ...before } = last[index] as PartitionSample
+    const before = last[index] as PartitionSample
     const end = (before.end ?? 0n) + BigInt(step)
-    if (form === SAME_COMMIT) return { ...before, end }
-    return { ...before, end, committed: end - BigInt(form === LAG_FOLLOWS ? input.readVarint() : 0) }
+    // Copied whole and then changed, which is several times faster than leaving a key out.
+    const partition = { ...before }
+    if (partition.landmarks) delete partition.landmarks
+    partition.end = end
+    if (form !== SAME_COMMIT) partition.committed = form === LAG_FOLLOWS ? end - BigInt(input.readVarint()) : end
+    return partition
   })
 }
 

@@ -1,7 +1,7 @@
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib'
 import { BUCKET_MS, DAY_MS, decodeDay, encodeDay, overlay } from '../history/days.ts'
 import type { Trouble } from '../history/keeping.ts'
-import { decodePoints, type Point } from '../history/points.ts'
+import { decodePoints, type Point, summarise } from '../history/points.ts'
 import type { Chunk } from '../history/recorder.ts'
 import { decodeSamples } from '../history/samples.ts'
 import type { Sample } from '../lag/sample.ts'
@@ -16,8 +16,9 @@ import type { Db } from './store.ts'
 export const DETAIL_MS = DAY_MS
 export const HISTORY_DAYS = 90
 
-/** This many days of five-minute points are cheap to hold. */
+/** This many days of five-minute points, or chunks of polls, are cheap to hold. */
 const WHOLE_DAYS = 7
+const WHOLE_CHUNKS = 200
 
 // Counters hardly repeat, so looking for repeats is not worth its time.
 const HUFFMAN = { strategy: constants.Z_HUFFMAN_ONLY, windowBits: 9, memLevel: 6, chunkSize: 2048 }
@@ -100,7 +101,7 @@ export function readPoints(
 
 /**
  * Oldest first: a point per poll, and a point per five minutes where that is all that is left. Given the step that
- * they will be summarised to, the days of a long history come summarised already, which spares holding them whole.
+ * they will be summarised to, a long history comes summarised in pieces, which spares holding it whole.
  */
 export async function pointsIn(db: Db, stretch: Stretch, stepMs = 0): Promise<Point[]> {
   // Whole buckets, so that a peak just outside the stretch is not taken for one that was in a lost poll.
@@ -111,7 +112,12 @@ export async function pointsIn(db: Db, stretch: Stretch, stepMs = 0): Promise<Po
     where: { flowId: stretch.flowId, day: { gte: dayOf(stretch.fromMs), lte: dayOf(stretch.toMs) } },
     orderBy: { day: 'asc' },
   })
-  const polls = chunks.flatMap(decodePoints)
+  const polls = chunks.flatMap((chunk) => {
+    const points = decodePoints(chunk)
+    if (stepMs === 0 || chunks.length <= WHOLE_CHUNKS || within(stretch, points).length < points.length) return points
+    const [{ atMs: firstMs } = { atMs: 0 }] = points
+    return summarise(points, stepMs).map((point) => ({ ...point, atMs: Math.max(point.atMs, firstMs) }))
+  })
   const edgesAndPolled = new Set([stretch.fromMs, stretch.toMs, ...polls.map(({ atMs }) => atMs)].map(dayOf))
   const buckets = days.flatMap(({ day, buckets }) => {
     const whole = stepMs <= BUCKET_MS || days.length <= WHOLE_DAYS || edgesAndPolled.has(day)

@@ -1,8 +1,7 @@
 import { z } from 'zod'
 import { MARGIN_MS } from '../../history/keeping.ts'
-import { CHANGE_KINDS, findChanges } from '../../lag/changes.ts'
-import type { Sample } from '../../lag/sample.ts'
-import { DETAIL_MS, readSamples } from '../../store/history.ts'
+import { CHANGE_KINDS, ChangeFinder } from '../../lag/changes.ts'
+import { DETAIL_MS, streamSamples, stretchOf } from '../../store/history.ts'
 import { readSettings } from '../../store/settings.ts'
 import { defineService, time, timeOf } from '../service.ts'
 import { resolveSpan, span } from '../span.ts'
@@ -27,10 +26,13 @@ export const listFlowChanges = defineService({
     const { pollIntervalMs } = await readSettings(context.store.db)
     const polls = MOST_PARTITION_SAMPLES / (snapshot.detail(flow).reading.partitions.length || 1)
     const affordableMs = Math.max(fromMs, Math.floor(toMs - polls * pollIntervalMs))
-    const runs = runsOf(await readSamples(context.store.db, snapshot, flow, affordableMs, toMs))
+    const finder = new ChangeFinder(MARGIN_MS)
+    for await (const samples of streamSamples(context.store.db, stretchOf(snapshot, flow, affordableMs, toMs))) {
+      for (const sample of samples) finder.add(sample)
+    }
     // Before the last day, there are samples only around incidents.
-    const unbrokenMs = Math.min(context.nowMs - DETAIL_MS, (runs.at(-1)?.[0]?.atMs ?? toMs) - pollIntervalMs)
-    const found = runs.flatMap(findChanges)
+    const unbrokenMs = Math.min(context.nowMs - DETAIL_MS, (finder.run?.fromMs ?? toMs) - pollIntervalMs)
+    const found = finder.changes
     const sinceMs = found.at(-MOST_CHANGES - 1)?.atMs ?? Math.max(affordableMs, unbrokenMs)
     return {
       since: sinceMs > fromMs ? timeOf(sinceMs) : null,
@@ -38,14 +40,3 @@ export const listFlowChanges = defineService({
     }
   },
 })
-
-/** Splits samples where many are missing, since a change across such a hole cannot be dated. */
-export function runsOf(samples: Sample[]): Sample[][] {
-  const runs: Sample[][] = []
-  for (const sample of samples) {
-    const run = runs.at(-1)
-    if (run && sample.atMs - (run.at(-1)?.atMs ?? 0) < MARGIN_MS) run.push(sample)
-    else runs.push([sample])
-  }
-  return runs
-}

@@ -4,8 +4,7 @@ import type { TrackedAlert } from '../../alerts/tracked.ts'
 import { UserError } from '../../errors.ts'
 import { MARGIN_MS } from '../../history/keeping.ts'
 import type { Period } from '../../history/period.ts'
-import { type Change, findChanges } from '../../lag/changes.ts'
-import type { Sample } from '../../lag/sample.ts'
+import { type Change, ChangeFinder } from '../../lag/changes.ts'
 import {
   readActionsDuring,
   readAlertsDuring,
@@ -20,7 +19,7 @@ import { type Stretch, streamSamples } from '../../store/history.ts'
 import { readSettings } from '../../store/settings.ts'
 import { concerns } from '../alerts/reach.ts'
 import { chainOf } from '../flows/chain.ts'
-import { MOST_PARTITION_SAMPLES, runsOf } from '../flows/changes.ts'
+import { MOST_PARTITION_SAMPLES } from '../flows/changes.ts'
 import type { FoundFlow } from '../flows/present.ts'
 import { namesOfJob } from '../jobs/present.ts'
 import type { Context } from '../service.ts'
@@ -93,16 +92,18 @@ async function searchChanges({ store }: Context, incident: Incident): Promise<Pi
   const width = found?.snapshot.detail(found.flow).reading.partitions.length || 1
   const leadMs = Math.floor((MOST_PARTITION_SAMPLES / width / 4) * pollIntervalMs)
   const searched = { fromMs: Math.max(window.fromMs, during.fromMs - leadMs), toMs: window.toMs }
-  const samples: Sample[] = []
+  const finder = new ChangeFinder(MARGIN_MS)
   let room = MOST_PARTITION_SAMPLES
   for await (const chunk of streamSamples(store.db, stretchIn(incident, searched))) {
     if (room <= 0) {
-      searched.toMs = samples.at(-1)?.atMs ?? searched.fromMs
+      searched.toMs = finder.run?.toMs ?? searched.fromMs
       break
     }
-    samples.push(...chunk)
-    for (const sample of chunk) room -= sample.kind === 'log' ? sample.partitions.length : 1
+    for (const sample of chunk) {
+      finder.add(sample)
+      room -= sample.kind === 'log' ? sample.partitions.length : 1
+    }
   }
   const whole = searched.fromMs === window.fromMs && searched.toMs === window.toMs
-  return { changes: runsOf(samples).flatMap(findChanges), searched: whole ? null : searched }
+  return { changes: finder.changes, searched: whole ? null : searched }
 }

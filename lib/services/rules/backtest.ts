@@ -6,7 +6,7 @@ import { policyOf } from '../../alerts/rules.ts'
 import { durationSeconds } from '../../config/duration.ts'
 import type { Rule } from '../../config/rule.ts'
 import { emptyPoint, markGaps, type Point, summarise } from '../../history/points.ts'
-import { readSamples } from '../../store/history.ts'
+import { streamSamples, stretchOf } from '../../store/history.ts'
 import { readSettings } from '../../store/settings.ts'
 import type { CurrentFlow } from '../flows/list.ts'
 import { type Context, defineService, timeOf } from '../service.ts'
@@ -57,10 +57,13 @@ async function replay(
   const policy = { ...policyOf(rule), holdSeconds: flow.tier?.holdSeconds ?? undefined }
   const backtest = new Backtest(policy, (atMs) => quietWindowAt(rule, atMs) !== undefined)
   const perBreath = Math.ceil(WORK.betweenBreaths / cost)
-  for (const [index, sample] of (await readSamples(store.db, snapshot, flow, fromMs, toMs)).entries()) {
-    // Other requests get their turn, and the next keystroke calls this one off.
-    if (index % perBreath === 0) await breathe(undefined, { signal })
-    backtest.step(sample)
+  let stepped = 0
+  for await (const samples of streamSamples(store.db, stretchOf(snapshot, flow, fromMs, toMs))) {
+    for (const sample of samples) {
+      // Other requests get their turn, and the next keystroke calls this one off.
+      if (stepped++ % perBreath === 0) await breathe(undefined, { signal })
+      backtest.step(sample)
+    }
   }
   return backtest
 }

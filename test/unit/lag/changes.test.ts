@@ -1,6 +1,19 @@
 import { expect, test } from 'vitest'
-import { findChanges } from '../../../lib/lag/changes.ts'
+import { ChangeFinder } from '../../../lib/lag/changes.ts'
+import type { Sample } from '../../../lib/lag/sample.ts'
 import { at, log, queue } from './drive.ts'
+
+function findChanges(samples: Sample[], holeMs = Infinity) {
+  const finder = new ChangeFinder(holeMs)
+  for (const sample of samples) finder.add(sample)
+  return finder.changes
+}
+
+test('a change across a hole is left out', () => {
+  const samples = [log(0, [[9, 9]], { consumers: 1 }), log(600, [[9, 2]], { consumers: 2 })]
+  expect(findChanges(samples, 601_000).map(({ kind }) => kind)).toEqual(['reset', 'scaled'])
+  expect(findChanges(samples, 600_000)).toEqual([])
+})
 
 test('scaling is marked where the count settles, and a rebalance once', () => {
   const states: [number, string][] = [
