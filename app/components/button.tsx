@@ -21,7 +21,7 @@ interface Look {
 
 function classes({ variant = 'secondary', size = 'md', className, children }: Look): string {
   return clsx(
-    'inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border font-medium text-sm transition-colors disabled:pointer-events-none disabled:opacity-50 pointer-coarse:min-h-9',
+    'inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border font-medium text-sm transition-colors disabled:pointer-events-none disabled:opacity-50 aria-disabled:opacity-50 pointer-coarse:min-h-9',
     size === 'sm' ? 'h-7' : 'h-8',
     children ? (size === 'sm' ? 'px-2.5' : 'px-3') : 'aspect-square',
     VARIANTS[variant],
@@ -34,7 +34,7 @@ export function Button({
   size,
   icon,
   busy = false,
-  disabled,
+  onClick,
   className,
   children,
   ...rest
@@ -43,7 +43,9 @@ export function Button({
   return (
     <button
       type="button"
-      disabled={disabled || busy}
+      // Not `disabled`, which would throw the keyboard's focus back to the page.
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
       className={classes({ variant, size, className, children })}
       {...rest}
     >

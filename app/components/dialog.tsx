@@ -4,6 +4,7 @@ import { clsx } from 'clsx'
 import { X } from 'lucide-react'
 import { Dialog as Radix } from 'radix-ui'
 import { type ReactNode, useRef } from 'react'
+import { Paused } from '@/app/data/pause.tsx'
 import { Button } from './button.tsx'
 import { ErrorBox } from './notice.tsx'
 
@@ -18,6 +19,12 @@ export interface DialogProps {
   children: ReactNode
 }
 
+/** What a dialog did may have removed its opener. The keyboard then goes on from the page's title. */
+function returnFocus(opener: Element | null): void {
+  if (opener instanceof HTMLElement && opener.isConnected) opener.focus()
+  else document.querySelector('h1')?.focus({ preventScroll: true })
+}
+
 export function Dialog({ open, onClose, title, description, width = 'md', children }: DialogProps): ReactNode {
   // Radix returns focus only to a trigger of its own, and these dialogs also open from the URL or a key.
   const opener = useRef<Element | null>(null)
@@ -30,12 +37,14 @@ export function Dialog({ open, onClose, title, description, width = 'md', childr
             onOpenAutoFocus={() => {
               opener.current = document.activeElement
             }}
-            onCloseAutoFocus={() => opener.current instanceof HTMLElement && opener.current.focus()}
+            onCloseAutoFocus={() => returnFocus(opener.current)}
             className={clsx('relative mx-auto rounded-xl border bg-surface p-5 shadow-2xl outline-none', WIDTHS[width])}
           >
             <Radix.Title className="wrap-anywhere pr-8 font-semibold text-base">{title}</Radix.Title>
             {description && <Radix.Description className="mt-1 text-muted">{description}</Radix.Description>}
-            <div className="mt-4">{children}</div>
+            <div className="mt-4">
+              <Paused value={false}>{children}</Paused>
+            </div>
             <Button variant="ghost" icon={X} aria-label="Close" className="absolute top-4 right-3" onClick={onClose} />
           </Radix.Content>
         </Radix.Overlay>

@@ -90,9 +90,11 @@ export function FigureValue({ name, figure, value, skipped, className }: FigureV
   const { format } = FIGURES[name]
   const look = clsx('whitespace-nowrap tabular-nums', className)
   if (figure.state !== 'known') {
+    // "Delay: never" would read as good news.
+    const never = name === 'projectedDelaySeconds' ? 'endless' : 'never'
     return (
       <Explained tip={figure.reason} skipped={skipped} className={look}>
-        {figure.state === 'never' ? <span className="font-normal">never</span> : <Unknown />}
+        {figure.state === 'never' ? <span className="font-normal">{never}</span> : <Unknown />}
       </Explained>
     )
   }

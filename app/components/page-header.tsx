@@ -38,8 +38,9 @@ export function PageHeader({ title, badge, description, back, actions }: PageHea
         )}
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
           <h1
+            tabIndex={-1}
             className={clsx(
-              'wrap-anywhere min-w-0 font-semibold tracking-tight',
+              'wrap-anywhere min-w-0 font-semibold tracking-tight outline-none',
               title.length > LONG_TITLE ? 'text-sm' : 'text-xl',
             )}
           >

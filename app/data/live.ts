@@ -5,6 +5,7 @@ import { createContext, use, useState } from 'react'
 import { api } from '@/lib/api/client.ts'
 import type { Route, RouteInput, RouteOutput } from '@/lib/api/published.ts'
 import type { Seed } from './load.ts'
+import { Paused } from './pause.tsx'
 
 /** A server that accepts the connection and never answers must not leave old figures looking current. */
 const TIMEOUT_MS = 10_000
@@ -17,6 +18,8 @@ export interface LiveOptions<Key extends Route> {
   enabled?: boolean
   /** Goes on polling while the tab is hidden. */
   inBackground?: boolean
+  /** Goes on polling while the page's refresh is paused, as the progress of a job must. */
+  throughPause?: boolean
   /** For a call that is known to be slow. */
   timeoutMs?: number
 }
@@ -34,9 +37,17 @@ export interface Live<Data> {
 export function useRoute<Key extends Route>(
   route: Key,
   input: RouteInput<Key>,
-  { everyMs, enabled, inBackground, timeoutMs = TIMEOUT_MS, seed }: LiveOptions<Key> & { seed?: Seed<Key> } = {},
+  {
+    everyMs,
+    enabled,
+    inBackground,
+    throughPause,
+    timeoutMs = TIMEOUT_MS,
+    seed,
+  }: LiveOptions<Key> & { seed?: Seed<Key> } = {},
 ): Live<RouteOutput<Key> | undefined> {
   const refreshMs = use(RefreshMs)
+  const paused = use(Paused) && !throughPause
   const seeded = seed && hashKey([seed.input]) === hashKey([input]) ? seed : undefined
   const query = useQuery<RouteOutput<Key>>({
     queryKey: [route, input],
@@ -44,9 +55,10 @@ export function useRoute<Key extends Route>(
     initialData: () => seeded?.value,
     initialDataUpdatedAt: seeded?.atMs,
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => (typeof everyMs === 'function' ? everyMs(state.data) : (everyMs ?? refreshMs)),
+    refetchInterval: ({ state }) =>
+      !paused && (typeof everyMs === 'function' ? everyMs(state.data) : (everyMs ?? refreshMs)),
     refetchIntervalInBackground: inBackground,
-    refetchOnWindowFocus: everyMs !== false,
+    refetchOnWindowFocus: !paused && everyMs !== false,
     enabled,
   })
   return { data: query.data, error: query.error, outdated: query.isPlaceholderData, answeredAtMs: query.dataUpdatedAt }

@@ -2,8 +2,11 @@
 
 import { type HTMLAttributes, useRef, useState } from 'react'
 
-/** A pointer left on a wall display must not keep the worst flow from rising to the top. */
-const ABANDONED_MS = 30_000
+/** A pointer or a selection left on a wall display must not keep the worst flow from rising to the top. */
+export const ABANDONED_MS = 30_000
+
+/** A list that turns over with each refresh, as a DLQ does under a re-drive, stops growing here while it is held. */
+const MOST_HELD_ROWS = 200
 
 export interface Steady<Row> {
   rows: Row[]
@@ -33,8 +36,8 @@ export function useSteadyRows<Row>(latest: Row[], keyOf: (row: Row) => string, v
   const live = new Map(latest.map((row) => [keyOf(row), row]))
   const before = held && shown.view === view ? shown.rows : []
   const placed = new Map([...before.map((row) => [keyOf(row), row] as const), ...live])
-  const keys = [...placed.keys()]
-  const rows = [...placed.values()]
+  const rows = [...placed.values()].slice(0, Math.max(MOST_HELD_ROWS, before.length, latest.length))
+  const keys = rows.map(keyOf)
   if (shown.view !== view || keys.join('\n') !== shown.keys.join('\n')) setShown({ view, keys, rows })
   return {
     rows,

@@ -10,6 +10,7 @@ import { TabPrefix } from '@/app/components/page-header.tsx'
 import { Clock } from '@/app/data/clock.tsx'
 import { RefreshMs, useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
+import { RefreshPause } from '@/app/data/pause.tsx'
 import { SummaryContext, SummaryIsStale } from '@/app/data/summary.ts'
 import { ZoneProvider } from '@/app/data/zone.tsx'
 import { ConfigBanner, StaleBanner, UndeliveredBanner } from './banners.tsx'
@@ -100,9 +101,11 @@ function Frame({ stale, banner, firing, children }: FrameProps): ReactNode {
         </div>
         {banner}
       </header>
-      <main id="content" className="mx-auto flex max-w-360 flex-col gap-4 p-4 pb-12 lg:px-8 lg:pt-6">
-        {children}
-      </main>
+      <RefreshPause menuOpen={overlay !== null}>
+        <main id="content" className="mx-auto flex max-w-360 flex-col gap-4 p-4 pb-12 lg:px-8 lg:pt-6">
+          {children}
+        </main>
+      </RefreshPause>
       <Dialog open={overlay === 'menu'} onClose={close} title="Menu">
         <div className="-mx-2 flex flex-col gap-4">
           <Navigation onNavigate={close} />

@@ -52,6 +52,7 @@ const SHORTCUTS = [
   { does: 'Next and previous row', keys: ['j', 'k'] },
   { does: 'Open the row', keys: ['Enter'] },
   { does: 'Select a dead letter', keys: ['x'] },
+  { does: 'Select all since the last one', keys: ['Shift', 'X'] },
   { does: 'Close', keys: ['Esc'] },
   ...PAGES.map(({ label, key }) => ({ does: `Go to ${label}`, keys: ['g', key] })),
 ]

@@ -29,6 +29,15 @@ function click(name: string | RegExp): (page: Page) => Promise<void> {
   return (page) => page.getByRole('button', { name }).first().click()
 }
 
+/** Keys are heard a moment after the page has hydrated, so the first press may be lost. */
+function openWith(key: string): (page: Page) => Promise<unknown> {
+  return (page) =>
+    until(async () => {
+      await page.keyboard.press(key)
+      return page.getByRole('dialog').isVisible()
+    })
+}
+
 /** A source that holds nothing. */
 async function empty(): Promise<Scene> {
   const kafka = await provideKafka()
@@ -90,8 +99,8 @@ async function shopShots(api: Api): Promise<Shot[]> {
     { name: 'job', path: `/jobs/${scan.id}` },
     { name: 'rule-editor', path: '/rules?new=1&group=checkout' },
     { name: 'silence', path: '/alerts', stage: click(/^Silence$/) },
-    { name: 'palette', path: '/', stage: (page) => page.keyboard.press('Control+k') },
-    { name: 'keys', path: '/', stage: (page) => page.keyboard.press('?') },
+    { name: 'palette', path: '/', stage: openWith('Control+k') },
+    { name: 'keys', path: '/', stage: openWith('?') },
   ]
 }
 

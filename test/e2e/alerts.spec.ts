@@ -32,10 +32,18 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
   await expect(alerts.filter({ hasText: /is past its SLA.*Owner shop.*Runbook.*Accepted by on-call/ })).toHaveCount(3)
   await expectAccessible(page)
 
-  await test.step('one tap acknowledges, and a silence shows what it will mute', async () => {
-    await page.setViewportSize({ width: 375, height: 740 })
+  await expect(page.locator('link[rel=icon]')).toHaveAttribute('data-signal', 'critical')
+  await expect(receipts.getByRole('link', { name: 'Runbook' })).toHaveAttribute('href', rule.runbook)
+
+  await test.step("from the page's link, one tap acknowledges, and a silence shows what it will mute", async () => {
+    // What a browser leaves of a 375 by 667 screen.
+    await page.setViewportSize({ width: 375, height: 550 })
+    const { generatorURL } = pager.alerts.find(({ annotations }) => annotations.summary.includes('領収書'))
+    await visit(page, lagwise, generatorURL.slice(lagwise.url.length))
+    for (const name of ['Acknowledge', 'Silence']) await expect(button(receipts, name)).toBeInViewport({ ratio: 1 })
     await button(receipts, 'Acknowledge').click()
     await expect(receipts).toContainText('Acknowledged by admin token')
+    await expect(button(receipts, 'Take back')).toBeFocused()
     await button(receipts, 'Silence').click()
     await expect(page).toHaveURL(/silence=/)
     await page.reload()
@@ -48,6 +56,7 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
     await button(dialog, 'Start the silence').click()
     await expect(alerts.filter({ hasText: 'Moving the consumers' })).toHaveText([/領収書/])
     await page.setViewportSize({ width: 1440, height: 900 })
+    await goTo(page, 'Alerts')
   })
 
   await test.step('the rest are acknowledged together, and one is taken back', async () => {
@@ -95,6 +104,7 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
     await button(silences, 'End now').click()
     await button(dialog, 'End the silence').click()
     await expect(silences).toHaveText([/^Ended/])
+    await expect(page.getByRole('heading', { level: 1 }), 'the opener has gone').toBeFocused()
   })
 
   await test.step("the file's rule is read-only, and a draft is replayed as it is typed", async () => {

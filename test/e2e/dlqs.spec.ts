@@ -61,6 +61,7 @@ test('a Kafka DLQ is triaged by cause, search and keyboard, and re-driven under 
     await letters.first().getByRole('button', { name: 'ORD-61' }).focus()
     for (const key of ['x', 'j', 'j', 'Shift+X', 'Enter']) await page.keyboard.press(key)
     await expect(page.getByRole('heading', { name: '3 selected' })).toBeVisible()
+    await expect(page.getByText('Updates are paused while rows are selected')).toBeVisible()
     await expect(letter).toContainText('"id": "ORD-63"')
     await page.keyboard.press('j')
     await expect(letter).toContainText('"id": "ORD-64"')

@@ -124,6 +124,28 @@ test('a flow under capacity: its countdown, its projection and the consumers it 
     await expect(waiting.locator('.series-projected path')).toBeVisible()
   })
 
+  await test.step('a copied link freezes the range, and zooming out widens it', async () => {
+    await page.context().grantPermissions(['clipboard-read', 'clipboard-write'])
+    await page.getByRole('button', { name: 'Copy link' }).click()
+    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toMatch(/from=\d{13}&to=\d{13}/)
+    await page.getByRole('button', { name: 'Zoom out' }).click()
+    await expect(page).toHaveURL(/from=now-[12]m/)
+  })
+
+  await test.step('selected text pauses the page, though not its alarms', async () => {
+    const notice = page.getByText('Updates are paused while text is selected')
+    const refresh = /\/api\/v1\/flows\/\w+$/
+    await page.getByRole('heading', { level: 1 }).selectText()
+    await expect(notice).toBeVisible()
+    await page.waitForResponse(/\/summary/)
+    const asked: string[] = []
+    page.on('request', (request) => asked.push(request.url()))
+    for (let beat = 0; beat < 2; beat++) await page.waitForResponse(/\/summary/)
+    expect(asked.filter((url) => refresh.test(url))).toEqual([])
+    await Promise.all([page.waitForRequest(refresh), page.evaluate(() => getSelection()!.empty())])
+    await expect(notice).toBeHidden()
+  })
+
   await test.step('the capacity page ranks it, and keeps the choice of UTC', async () => {
     await page.getByRole('button', { name: 'Local time' }).click()
     await page.getByRole('link', { name: 'Capacity' }).click()
@@ -166,6 +188,13 @@ test('an abandoned group on 300 partitions is read, retired and restored', async
   await expectAccessible(page)
   await page.locator('[data-partition="42"]').click()
   await expect(rows).toHaveText([/^42Caught up/])
+
+  await test.step('offsets that are moved back are marked on the charts', async () => {
+    await admin.setOffsets({ groupId: group, topic, partitions: [{ partition: 217, offset: '2' }] })
+    await until(async () => (await lagwise.api('GET /flows/{id}', { id })).backlog === 1)
+    await admin.setOffsets({ groupId: group, topic, partitions: [{ partition: 217, offset: '0' }] })
+    await expect(page.getByRole('figure', { name: 'Waiting' }).locator('[data-mark=reset]')).toBeVisible()
+  })
 
   await page.getByRole('button', { name: 'Retire' }).click()
   await page.getByRole('button', { name: 'Retire flow' }).click()
@@ -215,7 +244,11 @@ test('many flows: filtering, paging, folding, the keyboard, and rows that keep s
     await expectAccessible(page)
   })
 
-  await test.step('Ctrl+K finds a flow', async () => {
+  await test.step('? lists the keys, and Ctrl+K finds a flow', async () => {
+    await page.keyboard.press('?')
+    await expect(page.getByRole('dialog')).toContainText('Next and previous row')
+    await page.keyboard.press('Escape')
+    await expect(page.getByRole('dialog')).toBeHidden()
     await page.keyboard.press('Control+k')
     await page.keyboard.type('queue-33 tasks')
     await expect(page.getByRole('option')).toHaveText([/^queue-33/])

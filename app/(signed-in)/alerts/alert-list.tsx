@@ -94,7 +94,7 @@ function IncidentRow({
   const diagnosed = (!onSubject || onIncident) && state !== 'resolved' ? diagnosis : null
   return (
     <div className="flex gap-x-4 gap-y-2 max-md:flex-col">
-      <div className="flex shrink-0 items-start md:w-24">
+      <div className="flex shrink-0 items-start md:w-26">
         {left ? <Badge>No longer listed</Badge> : <StatusBadge look={alertLook(alert)} />}
       </div>
       <div className="wrap-anywhere flex min-w-0 grow flex-col gap-0.5">

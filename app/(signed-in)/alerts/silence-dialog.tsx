@@ -154,11 +154,12 @@ function Matches({ match }: { match: SilenceMatch }): ReactNode {
   const enabled = Object.keys(settled).length > 0
   const { data, error } = useRoute('POST /silence-previews', { match: settled, limit: PREVIEWED }, { enabled })
   const preview = enabled && !error ? data : undefined
+  const reach = preview && !settled.dlqId ? `reaches ${formatCount(preview.flows, 'flow')}, and ` : ''
   return (
     <div role="status" className="flex min-h-24 flex-col gap-1.5 rounded-lg border bg-canvas px-3 py-2.5">
       <p className="font-medium">
         {preview
-          ? `It reaches ${formatCount(preview.flows, 'flow')}, and mutes ${formatCount(preview.total, 'open alert')}`
+          ? `It ${reach}mutes ${formatCount(preview.total, 'open alert')}`
           : (error?.message ?? (!enabled && 'Fill in a name to see what it would mute. * stands for any text.'))}
       </p>
       {preview?.items.map((alert) => (

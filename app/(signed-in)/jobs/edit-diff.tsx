@@ -37,6 +37,17 @@ function nearChanges(lines: Line[], context: number): Line[] {
   )
 }
 
+/** Neighbours with the same sign share an element, so that rewriting a long body does not make one for each line. */
+function runsOf(lines: Line[]): Line[] {
+  const runs: Line[] = []
+  for (const { sign, text } of lines) {
+    const last = runs.at(-1)
+    if (last?.sign === sign) last.text += `\n${sign} ${text}`
+    else runs.push({ sign, text })
+  }
+  return runs
+}
+
 function headerLines({ headers }: Version): string {
   return headers.map(({ name, value }) => `${name}: ${value.text}`).join('\n')
 }
@@ -62,7 +73,7 @@ function Lines({ title, lines }: { title: string; lines: Line[] }): ReactNode {
     <figure aria-label={title} className="overflow-clip rounded-md border">
       <figcaption className="border-b bg-canvas px-3 py-1 font-medium text-xs leading-5">{title}</figcaption>
       <pre className="wrap-anywhere whitespace-pre-wrap py-1 font-mono text-xs leading-5">
-        {lines.map(({ sign, text }, index) => (
+        {runsOf(lines).map(({ sign, text }, index) => (
           <span
             key={index}
             className={clsx(

@@ -18,9 +18,7 @@ export function DismissButton({ dlq: { source, name, vhost } }: { dlq: DlqView }
   })
   return (
     <>
-      <Button variant="ghost" onClick={() => setAsking(true)}>
-        Not a DLQ
-      </Button>
+      <Button onClick={() => setAsking(true)}>Not a DLQ</Button>
       <ConfirmDialog
         open={asking}
         onClose={() => setAsking(false)}

@@ -42,7 +42,10 @@ export interface Seeds {
 export function Inbox({ seeds }: { seeds: Seeds }): ReactNode {
   const [query, setQuery] = useQueryStates(inboxQuery, { history: 'push' })
   const dlq = useDlq(seeds.dlq)
-  const { data: jobs } = useLive(seeds.jobs, seeds.jobs.input, { everyMs: (latest) => jobRefreshMs(latest?.items) })
+  const { data: jobs } = useLive(seeds.jobs, seeds.jobs.input, {
+    everyMs: (latest) => jobRefreshMs(latest?.items),
+    throughPause: true,
+  })
   const search = useSettled(searchOf(query))
   const filters = filtersOf(query, search)
   const input = messagesInput(dlq.id, query, filters)

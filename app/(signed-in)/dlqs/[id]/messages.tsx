@@ -13,6 +13,7 @@ import { ErrorBox } from '@/app/components/notice.tsx'
 import { StatusBadge } from '@/app/components/status.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
 import type { Live } from '@/app/data/live.ts'
+import { usePauseForRows } from '@/app/data/pause.tsx'
 import type { Steady } from '@/app/data/steady.ts'
 import { useRefuses } from '@/app/data/summary.ts'
 import type { RouteOutput } from '@/lib/api/published.ts'
@@ -37,6 +38,7 @@ export function Messages({ dlq, live, steady, filters, query, setQuery, onAsk }:
   const { total, totalIsExact, nextCursor } = live.data
   const openIds = steady.rows.filter((row) => row.state === 'open' && !steady.hasLeft(row)).map(({ id }) => id)
   const ticks = useTicks(openIds, JSON.stringify(filters))
+  usePauseForRows(ticks.ids.size)
   const filtered = Object.keys(filters).length > 0
   const found = `${totalIsExact ? '' : 'at least '}${formatCount(total, 'dead letter')}`
   const scope = ticks.ids.size > 0 ? 'selected' : filtered ? 'matching' : 'all'

@@ -31,7 +31,10 @@ export function Flow({ seed, alerts, history }: FlowProps): ReactNode {
       <LastAnswer error={error}>
         <Diagnosis flow={flow} />
         <Skips flow={flow} />
-        <SubjectAlerts seed={alerts} />
+        {/* On a phone, a long diagnosis would push Acknowledge off the screen that a page opens. */}
+        <div className="empty:hidden max-md:order-first">
+          <SubjectAlerts seed={alerts} />
+        </div>
         <Figures flow={flow} />
         <Timeline flow={flow} seed={history} />
         <Chain flow={flow} />

@@ -3,10 +3,13 @@
 import { clsx } from 'clsx'
 import type { ReactNode } from 'react'
 import { formatCount, formatSeconds } from '@/lib/lag/words.ts'
-import { isOverSla, PARTITION_STATE, type Partition } from './partition-look.ts'
+import { isOverSla, PARTITION_STATE, type Partition, worstFirst } from './partition-look.ts'
 
 /** Up to this many, each cell has room for its number. */
 const LABELLED_UP_TO = 64
+
+/** Past this many partitions, neighbours share a cell. */
+const MOST_CELLS = 1024
 
 /** With no SLA to measure against, waits shorter than this stay pale. */
 const MIN_SCALE_SECONDS = 60
@@ -28,6 +31,10 @@ export function HeatMap({ partitions, slaSeconds, chosen, onChoose }: HeatMapPro
   const worstSeconds = partitions.reduce((worst, { waitingSeconds }) => Math.max(worst, waitingSeconds ?? 0), 0)
   const topSeconds = Math.min(slaSeconds ?? Number.POSITIVE_INFINITY, Math.max(MIN_SCALE_SECONDS, worstSeconds))
   const labelled = partitions.length <= LABELLED_UP_TO
+  const perCell = Math.ceil(partitions.length / MOST_CELLS)
+  const cells = [...Map.groupBy(partitions, (_, at) => Math.floor(at / perCell)).values()].flatMap((run) =>
+    run.sort(worstFirst).slice(0, 1),
+  )
 
   function shade(partition: Partition): string | undefined {
     const { waitingSeconds } = partition
@@ -48,7 +55,7 @@ export function HeatMap({ partitions, slaSeconds, chosen, onChoose }: HeatMapPro
           if (id) onChoose(Number(id) === chosen ? null : Number(id))
         }}
       >
-        {partitions.map((partition) => {
+        {cells.map((partition) => {
           const { id, state, waitingSeconds } = partition
           const waiting = waitingSeconds === null ? '' : `, waiting ${formatSeconds(waitingSeconds)}`
           return (
@@ -89,6 +96,7 @@ export function HeatMap({ partitions, slaSeconds, chosen, onChoose }: HeatMapPro
         <span>
           <b className="text-ink">!</b> stalled
         </span>
+        {perCell > 1 && <span>Each cell is the worst of {perCell} neighbours</span>}
       </p>
     </div>
   )

@@ -81,7 +81,16 @@ export function MarkShapes({ marks }: { marks: Mark[] }): ReactNode {
         {sign ? (
           <>
             <path d={`M${x},${area.y}v${area.height}`} stroke={color} strokeOpacity={0.5} strokeDasharray="2 3" />
-            <text x={x} y={area.y - 6} textAnchor="middle" fontSize={11}>
+            <text
+              x={x}
+              y={area.y + 13}
+              textAnchor="middle"
+              fontSize={14}
+              fontWeight={600}
+              stroke="var(--surface)"
+              strokeWidth={3}
+              paintOrder="stroke"
+            >
               {sign}
             </text>
           </>

@@ -13,6 +13,12 @@ export const PARTITION_STATE: Record<Partition['state'], StatusLook> = {
   'caught-up': { word: 'Caught up', tone: 'good', icon: CircleCheck },
 }
 
+export function worstFirst(a: Partition, b: Partition): number {
+  const trouble = ({ state }: Partition): number => ['unknown', 'stalled'].indexOf(state)
+  const waiting = ({ waitingSeconds }: Partition): number => Math.floor(waitingSeconds ?? 0)
+  return trouble(b) - trouble(a) || waiting(b) - waiting(a) || a.id - b.id
+}
+
 export function isOverSla({ waitingSeconds }: Partition, slaSeconds: number | null): boolean {
   return waitingSeconds !== null && slaSeconds !== null && waitingSeconds > slaSeconds
 }

@@ -16,7 +16,7 @@ import { useSteadyRows } from '@/app/data/steady.ts'
 import { formatCount, formatRate, formatSeconds } from '@/lib/lag/words.ts'
 import type { FlowDetailView } from '@/lib/services/flows/view.ts'
 import { HeatMap } from './heat-map.tsx'
-import { isOverSla, PARTITION_STATE, type Partition } from './partition-look.ts'
+import { isOverSla, PARTITION_STATE, type Partition, worstFirst } from './partition-look.ts'
 import { SuspectsButton } from './skips.tsx'
 
 const PAGE_SIZE = 12
@@ -25,12 +25,6 @@ const partitionQuery = {
   partition: parseAsInteger,
   partitionOrder: parseAsStringLiteral(['worst', 'number']).withDefault('worst'),
   partitionPage: parseAsInteger.withDefault(1),
-}
-
-function worstFirst(a: Partition, b: Partition): number {
-  const trouble = ({ state }: Partition): number => ['unknown', 'stalled'].indexOf(state)
-  const waiting = ({ waitingSeconds }: Partition): number => Math.floor(waitingSeconds ?? 0)
-  return trouble(b) - trouble(a) || waiting(b) - waiting(a) || a.id - b.id
 }
 
 function tally(partitions: Partition[]): string {

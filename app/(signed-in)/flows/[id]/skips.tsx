@@ -50,7 +50,7 @@ export function Skips({ flow }: { flow: FlowDetailView }): ReactNode {
   const { data } = useRoute(
     'GET /flows/{id}/skips',
     { id: flow.id, limit: 20 },
-    { enabled: hasCommits(flow), everyMs: (latest) => jobRefreshMs(latest?.items) },
+    { enabled: hasCommits(flow), everyMs: (latest) => jobRefreshMs(latest?.items), throughPause: true },
   )
   const { current = [], earlier = [] } = Object.groupBy(data?.items ?? [], ({ finishedAt }, at) =>
     !finishedAt || (at === 0 && nowMs - Date.parse(finishedAt) < SHOWN_AFTER_END_MS) ? 'current' : 'earlier',

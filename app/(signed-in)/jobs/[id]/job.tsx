@@ -20,7 +20,10 @@ import { DiscardArchive } from './archive.tsx'
 import { Outcomes } from './outcomes.tsx'
 
 export function Job({ seed }: { seed: Seed<'GET /jobs/{id}'> }): ReactNode {
-  const { data: job } = useLive(seed, seed.input, { everyMs: (latest) => jobRefreshMs(latest && [latest]) })
+  const { data: job } = useLive(seed, seed.input, {
+    everyMs: (latest) => jobRefreshMs(latest && [latest]),
+    throughPause: true,
+  })
   const { id, kind, state, startedAt, finishedAt, skip } = job
   const archives = kind === 'discard' || (kind === 'skip' && !skip?.dlq)
   const cancel = useAction('POST /jobs/{id}/cancel')
