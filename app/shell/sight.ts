@@ -17,9 +17,10 @@ export interface TabSignal {
 /** What a tab in the background says. It is calm only when Lagwise can see, and nothing is firing. */
 export function tabSignal({ alerts, sources }: Summary, outage: Outage): TabSignal {
   if (outage) return { prefix: outage === 'signed-out' ? 'Signed out' : 'Not updating', icon: 'blind' }
-  const blind = sources.some(({ status }) => status === 'blind')
+  const blind = sources.filter(({ status }) => status === 'blind').length
   const firing = alerts.critical + alerts.warning
-  const prefix = [blind && 'Blind', firing > 0 && `${firing} firing`].filter(Boolean).join(', ') || null
-  if (alerts.critical > 0) return { prefix, icon: 'critical' }
-  return { prefix, icon: blind ? 'blind' : firing > 0 ? 'warning' : 'calm' }
+  const prefix = [blind > 0 && 'Blind', firing > 0 && `${firing} firing`].filter(Boolean).join(', ') || null
+  // Each blind source raises a page of its own, which must not hide the sign for blindness.
+  if (alerts.critical > blind) return { prefix, icon: 'critical' }
+  return { prefix, icon: blind > 0 ? 'blind' : firing > 0 ? 'warning' : 'calm' }
 }

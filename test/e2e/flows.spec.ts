@@ -196,6 +196,16 @@ test('an abandoned group on 300 partitions is read, retired and restored', async
     await expect(page.getByRole('figure', { name: 'Waiting' }).locator('[data-mark=reset]')).toBeVisible()
   })
 
+  await test.step('past 1,024 partitions, a cell is the worst of its neighbours', async () => {
+    const flow = await lagwise.api('GET /flows/{id}', { id })
+    const many = Array.from({ length: 5000 }, (_, n) => ({ ...flow.partitions[0], id: n }))
+    many[4003]!.state = 'stalled'
+    await page.route(`**/api/v1/flows/${id}`, (route) => route.fulfill({ json: { ...flow, partitions: many } }))
+    await expect(page.locator('[data-partition="4003"]')).toHaveText('!')
+    await expect(page.locator('[data-partition]')).toHaveCount(1000)
+    await page.unrouteAll()
+  })
+
   await page.getByRole('button', { name: 'Retire' }).click()
   await page.getByRole('button', { name: 'Retire flow' }).click()
   await expect(page.getByText('This flow is retired')).toBeVisible()

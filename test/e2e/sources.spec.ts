@@ -171,7 +171,7 @@ test('neither a blind source nor a dead Lagwise can pass for healthy', async ({
   relay.cut()
   await expect(page.getByRole('banner')).toContainText(/Blind to tasks\. Last data \d+ s ago/)
   await expect(page).toHaveTitle(/^\(Blind/)
-  await expect(favicon).not.toHaveAttribute('data-signal', 'calm')
+  await expect(favicon).toHaveAttribute('data-signal', 'blind')
   await expect(page.getByRole('heading', { name: '1 flow is unknown, and may be late' })).toBeVisible()
   const row = page.getByRole('row', { name: /emails/ })
   await expect(row).toContainText(/(idle|healthy) when last seen/)

@@ -99,7 +99,7 @@ function IncidentRow({
       </div>
       <div className="wrap-anywhere flex min-w-0 grow flex-col gap-0.5">
         {onSubject ? (
-          <p className="font-semibold">{title}</p>
+          <p className="line-clamp-2 font-semibold">{title}</p>
         ) : (
           <Link
             data-row

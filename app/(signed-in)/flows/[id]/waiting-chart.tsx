@@ -50,6 +50,8 @@ export const WaitingChart = memo(function WaitingChart({
   // A runaway projection may leave by the top: it must not flatten the past and the SLA.
   const settled = Math.max(peakOf(rows, 'waiting'), (slaSeconds ?? 0) * 1.05)
   const peak = Math.max(settled, Math.min(peakOf(rows, 'projected', 'whatIf'), Math.max(2 * settled, 60)))
+  // Over days, the future is too narrow to hold a label.
+  const nowSide = horizonSeconds < spanSeconds / 8 ? 'insideTopRight' : 'insideTopLeft'
   return (
     <TimeChart
       {...chart}
@@ -66,7 +68,7 @@ export const WaitingChart = memo(function WaitingChart({
         <ReferenceLine
           x={atMs}
           stroke="var(--line-strong)"
-          label={{ value: 'now', position: 'insideTopLeft', fill: 'var(--faint)', fontSize: 11 }}
+          label={{ value: 'now', position: nowSide, fill: 'var(--faint)', fontSize: 11 }}
         />
       )}
       {slaSeconds !== null && <SlaLine seconds={slaSeconds} />}
