@@ -113,7 +113,7 @@ test('a Kafka DLQ is triaged by cause, search and keyboard, and re-driven under 
     await fill(dialog, { 'Header name': 'mended-by', 'Header value': 'on-call' })
     await button(dialog, 'Preview').click()
     await expect(dialog.getByRole('figure', { name: 'body' })).toContainText(
-      /- +"id": "ORD-62",.*\+ +"id": "ORD-62-mended"/,
+      /- +"id": "ORD-62",.*\+ +"id": "ORD-62-mended"/s,
     )
     await expect(dialog.getByRole('figure', { name: 'headers' })).toContainText('+ mended-by: on-call')
     await button(dialog, 'Start re-drive').click()
