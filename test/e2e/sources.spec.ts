@@ -174,7 +174,7 @@ test('neither a blind source nor a dead Lagwise can pass for healthy', async ({
   await expect(favicon).toHaveAttribute('data-signal', 'blind')
   await expect(page.getByRole('heading', { name: '1 flow is unknown, and may be late' })).toBeVisible()
   const row = page.getByRole('row', { name: /emails/ })
-  await expect(row).toContainText(/(idle|healthy) when last seen/)
+  await expect(row).toContainText(/(Idle|Healthy) when last seen/)
   await expect(row.getByRole('button')).toHaveText(Array(4).fill('unknown'))
   await expectAccessible(page)
 
