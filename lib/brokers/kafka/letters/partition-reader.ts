@@ -96,14 +96,22 @@ export class PartitionReader {
     const batches = reply ? splitBatches(reply).filter((batch) => batch.next > from) : []
     const next = batches.reverse()[0]?.next
     if (reply && next !== undefined) return { batches, from, next, more: next < reply.stable }
-    if (reply && from >= reply.stable) return { records: [], next: null }
+    if (reply && from >= reply.stable) return this.#atEnd(from)
     return unavailable(`Kafka gave nothing at offset ${from} in partition ${id} of ${topic}.`, true)
   }
 
   async #outOfRange(from: bigint): Promise<Stretch | Fault> {
     const [start] = await listOffsets(this.#cluster, 'start', [this.#partition])
     if (start instanceof Fault) return start
-    return { records: [], next: start && start.offset > from ? start.offset : null }
+    return start && start.offset > from ? { records: [], next: start.offset } : this.#atEnd(from)
+  }
+
+  /** A new leader's fetches end short of what the old one had settled. It lists no offset until it has caught up. */
+  async #atEnd(from: bigint): Promise<Stretch | Fault> {
+    const [stable] = await listOffsets(this.#cluster, 'stable', [this.#partition])
+    if (stable instanceof Fault) return stable
+    if (stable && from >= stable.offset) return { records: [], next: null }
+    return unavailable(`Partition ${this.#partition.id} of ${this.#partition.topic} is changing its leader.`, true)
   }
 }
 

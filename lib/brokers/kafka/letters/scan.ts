@@ -85,6 +85,11 @@ export async function scan(cluster: Cluster, name: string, pass: Scan): Promise<
         gaps.push(stretch.problem.message)
         break
       }
+      // The cursor passes only what has been read, so the next scan looks here again.
+      if (stretch.next === null) {
+        gaps.push(`Partition ${id} gave nothing past offset ${from}, short of the end that it had listed.`)
+        break
+      }
       if (stretch.unreadable) gaps.push(`Partition ${id} cannot be read at offset ${from}: ${stretch.unreadable}.`)
       for (const record of stretch.records) {
         if (allowed === 0) [allowed, allowedAtMs] = [await pass.allowance(), performance.now()]
@@ -94,7 +99,7 @@ export async function scan(cluster: Cluster, name: string, pass: Scan): Promise<
         next[id] = record.offset + 1n
         if (--allowed === 0 || letters.length >= BATCH_RECORDS || bytes >= BATCH_BYTES) await keep()
       }
-      from = stretch.next ?? stable
+      from = stretch.next
     }
   }
   await keep()
