@@ -31,6 +31,7 @@ test('a SQLite install goes into PostgreSQL, works there, and comes back whole a
   const person = { name: 'On call', email: 'on-call@example.com', password: 'correct horse' }
   const body = JSON.stringify({ ...person, token: new URL(original.setupLink!).searchParams.get('token') })
   await fetch(`${original.url}/api/auth/setup`, { method: 'POST', body })
+  await original.store.write((tx) => tx.session.updateMany({ data: { createdAt: new Date(1_700_000_000_300) } }))
   await original.api('POST /sources', { name: 'typed', kafka: { brokers: ['127.0.0.1:1'] } })
 
   const url = await databaseFor(original.dataDir)

@@ -1,6 +1,6 @@
 import { Socket } from 'node:net'
 import { PrismaPg } from '@prisma/adapter-pg'
-import type { SqlDriverAdapter, SqlQuery } from '@prisma/driver-adapter-utils'
+import { ColumnTypeEnum, type SqlDriverAdapter, type SqlQuery } from '@prisma/driver-adapter-utils'
 import { messageOf, UserError } from '../../errors.ts'
 import { bare, type Database, DUMP_PAGE_ROWS, LOCK_WAIT_MS, type Session } from './database.ts'
 
@@ -69,9 +69,11 @@ export async function openPostgres(connectionString: string, silentMs = SILENT_M
         for (const table of tables) {
           await session.script(`DECLARE dump NO SCROLL CURSOR FOR SELECT * FROM "${table}"`)
           for (;;) {
-            const { columnNames, rows } = await session.queryRaw(bare(`FETCH ${DUMP_PAGE_ROWS} FROM dump`))
+            const { columnNames, columnTypes, rows } = await session.queryRaw(bare(`FETCH ${DUMP_PAGE_ROWS} FROM dump`))
             if (rows.length === 0) break
-            yield { table, columns: columnNames, rows }
+            const inFull = (value: unknown, column: number): unknown =>
+              columnTypes[column] === ColumnTypeEnum.DateTime && typeof value === 'string' ? timeInFull(value) : value
+            yield { table, columns: columnNames, rows: rows.map((row) => row.map(inFull)) }
           }
           await session.script('CLOSE dump')
         }
@@ -81,6 +83,11 @@ export async function openPostgres(connectionString: string, silentMs = SILENT_M
     },
     close: () => pool.dispose(),
   }
+}
+
+/** PostgreSQL drops a time's trailing zeros, and SQLite compares times as text. */
+function timeInFull(time: string): string {
+  return new Date(time).toISOString().replace('Z', '+00:00')
 }
 
 async function startSession(pool: SqlDriverAdapter, opening: string): Promise<Session> {
