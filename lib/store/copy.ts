@@ -17,14 +17,12 @@ const TABLES = Object.values(ModelName).filter((table) => table !== 'Lease')
  */
 export async function copyStore(from: Location, to: Location): Promise<number> {
   const source = await openDatabase(from)
-  const target = new Adapter(await openDatabase(to))
+  const target = new Adapter(await openDatabase(to, true))
   try {
     await requireSameVersion(new Adapter(source))
     await migrate(target)
     return await target.alone(async (session) => {
       await requireEmpty(session)
-      // Index pages that spill into the journal of this one transaction get slower to find as it grows.
-      if (target.provider === 'sqlite') await session.script('PRAGMA cache_size = -256000')
       let copied = 0
       for await (const { table, columns, rows } of source.dump(TABLES)) {
         const records = rows.map((row) =>

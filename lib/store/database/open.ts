@@ -13,11 +13,12 @@ export function sqliteFile(dataDir: string): string {
   return join(dataDir, 'lagwise.db')
 }
 
-export async function openDatabase({ dataDir, databaseUrl }: Location): Promise<Database> {
+/** `filling` is for a new file that nothing else reads until it is whole. */
+export async function openDatabase({ dataDir, databaseUrl }: Location, filling = false): Promise<Database> {
   if (databaseUrl === undefined) {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 })
     const file = sqliteFile(dataDir)
-    return (await import('./sqlite.ts')).openSqlite(file).catch((error: unknown) => {
+    return (await import('./sqlite.ts')).openSqlite(file, filling).catch((error: unknown) => {
       throw new UserError('unavailable', `Cannot open ${file}: ${messageOf(error)}`)
     })
   }

@@ -4,14 +4,15 @@ import { PrismaBetterSqlite3 } from '@prisma/adapter-better-sqlite3'
 import { bare, type Database, DUMP_PAGE_ROWS, LOCK_WAIT_MS } from './database.ts'
 
 /** One connection reads and one writes. Neither blocks its thread on another process's lock. */
-export async function openSqlite(file: string): Promise<Database> {
+export async function openSqlite(file: string, filling = false): Promise<Database> {
   // SQLite would create it readable by everyone, and gives its journal the same mode.
   if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600, flag: 'a' })
   const factory = new PrismaBetterSqlite3({ url: file })
   const writer = await factory.connect()
   // History rows are a kilobyte or so, and would leave a quarter of each smaller page empty.
   await writer.executeScript('PRAGMA busy_timeout = 0; PRAGMA page_size = 16384')
-  await whenFree(() => writer.executeScript('PRAGMA journal_mode = WAL'))
+  // One huge transaction would be written twice through a log, and each page read gets slower as that log grows.
+  await whenFree(() => writer.executeScript(`PRAGMA journal_mode = ${filling ? 'DELETE' : 'WAL'}`))
   // FULL: a job records a batch before it acts on the broker, and that record has to outlast a power cut.
   await writer.executeScript('PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864')
   const reader = await factory.connect()
