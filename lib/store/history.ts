@@ -72,14 +72,8 @@ async function* readChunks(db: Db, part: 'points' | 'samples', stretch: Stretch)
 }
 
 /** Oldest first. */
-export async function readSamples(
-  db: Db,
-  snapshot: Snapshot,
-  flow: FlowEntry,
-  fromMs: number,
-  toMs: number,
-): Promise<Sample[]> {
-  return (await Array.fromAsync(streamSamples(db, stretchOf(snapshot, flow, fromMs, toMs)))).flat()
+export async function readSamples(db: Db, stretch: Stretch): Promise<Sample[]> {
+  return (await Array.fromAsync(streamSamples(db, stretch))).flat()
 }
 
 /** Oldest first, a chunk at a time: a day of a wide flow is too much to hold decoded. */
@@ -87,16 +81,6 @@ export async function* streamSamples(db: Db, stretch: Stretch): AsyncGenerator<S
   for await (const chunks of readChunks(db, 'samples', stretch)) {
     for (const chunk of chunks) yield within(stretch, decodeSamples(chunk))
   }
-}
-
-export function readPoints(
-  db: Db,
-  snapshot: Snapshot,
-  flow: FlowEntry,
-  fromMs: number,
-  toMs: number,
-): Promise<Point[]> {
-  return pointsIn(db, stretchOf(snapshot, flow, fromMs, toMs))
 }
 
 /**

@@ -5,6 +5,7 @@ import type { Routing } from '../alerts/routing.ts'
 import { coveringRule, expectationsOf } from '../alerts/rules.ts'
 import { describeFlowAlerts, end, hold, isOrphaned, type Stepped, stepBlind, stepDlq } from '../alerts/steps.ts'
 import { dlqSubject, flowSubject, type TrackedAlert } from '../alerts/tracked.ts'
+import { DAY_MS } from '../history/days.ts'
 import { orphanedSources, pruneAlerts, readOpenAlerts, writeAlertPlan } from '../store/alerts/alerts.ts'
 import { pruneOutbox } from '../store/alerts/outbox.ts'
 import { currentRouting } from '../store/alerts/routing.ts'
@@ -27,7 +28,6 @@ type Write = (tx: Db) => Promise<void>
 
 type Step = [subjectId: string, alerts: Stepped[]]
 
-const DAY_MS = 86_400_000
 const KEPT_MS = 90 * DAY_MS
 
 /** Carries a source's alerts from one poll to the next. Only the holder of its lease changes them, so they are read once. */

@@ -6,7 +6,7 @@ import type { FlowPattern } from '../../config/pattern.ts'
 import { summarise } from '../../history/points.ts'
 import type { Status } from '../../lag/reading.ts'
 import { readRouting } from '../../store/alerts/routing.ts'
-import { readPoints } from '../../store/history.ts'
+import { pointsIn, stretchOf } from '../../store/history.ts'
 import { type CurrentFlow, currentFlows } from '../flows/list.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { defineService } from '../service.ts'
@@ -44,7 +44,7 @@ export const suggestRules = defineService({
     const items: SuggestionView[] = []
     for (const { found, ...flow } of page.items) {
       signal.throwIfAborted()
-      const points = await readPoints(store.db, found.snapshot, found.flow, nowMs - HISTORY_MS, nowMs)
+      const points = await pointsIn(store.db, stretchOf(found.snapshot, found.flow, nowMs - HISTORY_MS, nowMs))
       const suggestion = suggestSla(
         summarise(points, PEAK_SECONDS * 1000).flatMap((point) => point.waitingSeconds?.[1] ?? []),
       )

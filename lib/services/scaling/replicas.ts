@@ -8,7 +8,7 @@ import {
   replicasFor,
   type ScalingAdvice,
 } from '../../lag/scaling.ts'
-import { readPoints, readSamples } from '../../store/history.ts'
+import { pointsIn, readSamples, stretchOf } from '../../store/history.ts'
 import { readSettings } from '../../store/settings.ts'
 import { currentReading, type FoundFlow, requireFlow } from '../flows/present.ts'
 import { type Context, defineService } from '../service.ts'
@@ -71,8 +71,9 @@ async function advise(context: Context, found: FoundFlow): Promise<ScalingAdvice
   const reading = currentReading(found, null)
   const { pollIntervalMs } = await readSettings(db)
   const span = [reading.atMs - lookBackSeconds(pollIntervalMs / 1000) * 1000, reading.atMs] as const
-  const points = new Map((await readPoints(db, snapshot, flow, ...span)).map((point) => [point.atMs, point]))
-  const recent = (await readSamples(db, snapshot, flow, ...span)).map(({ atMs, consumers }): Moment => {
+  const stretch = stretchOf(snapshot, flow, ...span)
+  const points = new Map((await pointsIn(db, stretch)).map((point) => [point.atMs, point]))
+  const recent = (await readSamples(db, stretch)).map(({ atMs, consumers }): Moment => {
     const point = points.get(atMs)
     return {
       atMs,

@@ -3,12 +3,11 @@ import { grantInWords, grantWithin } from '../../access/grants.ts'
 import { grants } from '../../config/access.ts'
 import { name } from '../../config/fields.ts'
 import { UserError } from '../../errors.ts'
+import { DAY_MS } from '../../history/days.ts'
 import { createToken, deleteToken, readTokens, tokenName } from '../../store/accounts/tokens.ts'
 import { defineService, timeOf } from '../service.ts'
 import { managedTokens, presentToken } from './list.ts'
 import { tokenView } from './view.ts'
-
-const DAY_MS = 86_400_000
 
 export const makeToken = defineService({
   summary: 'Make an API token with some of your own grants',

@@ -1,6 +1,7 @@
 import type { Queue } from '../../alerts/batches.ts'
 import type { Notice } from '../../alerts/notice.ts'
 import type { Addressed } from '../../alerts/threads.ts'
+import { DAY_MS } from '../../history/days.ts'
 import { fromBody, toBody } from '../body.ts'
 import { inGroups, insertRows } from '../database/bulk.ts'
 import type { Db } from '../store.ts'
@@ -29,8 +30,6 @@ const omit = { receiver: true }
 function deliveryOf(row: DeliveryRow): Delivery {
   return { ...row, state: row.state as DeliveryState, summary: JSON.parse(row.summary) }
 }
-
-const DAY_MS = 86_400_000
 
 /** An incident keeps what was sent about it, but thousands that remind hourly for weeks would fill the store. */
 function expiryOf({ event, atMs, story }: Notice): number | null {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { Guarantee, JobKind, JobState, Order } from '../../dead-letters/job.ts'
 import type { Preview } from '../../dead-letters/preview.ts'
+import { DAY_MS } from '../../history/days.ts'
 import type { Period } from '../../history/period.ts'
 import { rowsOf } from '../database/sql-tags.ts'
 import type { Prisma, Job as Row } from '../generated/sqlite/client.ts'
@@ -150,8 +151,6 @@ export async function deleteJob(tx: Db, id: string): Promise<void> {
   await tx.jobPage.deleteMany({ where: { jobId: id } })
   await tx.job.deleteMany({ where: { id } })
 }
-
-const DAY_MS = 86_400_000
 
 /** Deletes a preview that nobody started after a day, and an ended job after 90. A discard holds an archive, and stays. */
 export async function deleteOneOldJob(tx: Db, nowMs: number): Promise<boolean> {

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { flowId } from '../../../lib/ids.ts'
-import { readSamples } from '../../../lib/store/history.ts'
+import { readSamples, stretchOf } from '../../../lib/store/history.ts'
 import { LeaseLost } from '../../../lib/store/leases.ts'
 import { createSnapshots } from '../../../lib/store/snapshots.ts'
 import { tidyHistoryOnce } from '../../../lib/worker/tidy.ts'
@@ -28,7 +28,9 @@ test('every poll is in the history once, across chunks and a crash', async () =>
     times.map((atMs, index) => [atMs, index * 10]),
   )
   const { snapshot, flow } = (await createSnapshots(lagwise.store).findFlow(id))!
-  expect(await readSamples(lagwise.store.db, snapshot, flow, 0, Date.now())).toEqual(sent.map(({ sample }) => sample))
+  expect(await readSamples(lagwise.store.db, stretchOf(snapshot, flow, 0, Date.now()))).toEqual(
+    sent.map(({ sample }) => sample),
+  )
 })
 
 test('a backlog keeps its age across a crash', async () => {
