@@ -42,8 +42,6 @@ export const SOURCE_STATUS: Record<SourceView['status'], StatusLook> = {
   blind: { word: 'Blind', tone: 'unknown', icon: EyeOff },
 }
 
-export const SOURCE_KIND: Record<SourceView['kind'], string> = { kafka: 'Kafka', rabbitmq: 'RabbitMQ' }
-
 export function StatusBadge({ look, plain }: { look: StatusLook; plain?: boolean }): ReactNode {
   return (
     <Badge tone={look.tone} icon={look.icon} plain={plain}>

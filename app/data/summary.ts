@@ -2,14 +2,14 @@
 
 import { createContext, use } from 'react'
 import { may, type Right } from '@/lib/access/grants.ts'
-import { changesBroker } from '@/lib/access/read-only.ts'
-import type { RouteOutput } from '@/lib/api/published.ts'
+import type { Brokers, RouteOutput } from '@/lib/api/published.ts'
 import type { FlowPattern } from '@/lib/config/pattern.ts'
-import type { JobKind } from '@/lib/dead-letters/job.ts'
 
 export type Summary = RouteOutput<'GET /summary'>
 
 export const SummaryContext = createContext<Summary | null>(null)
+
+export const BrokersContext = createContext({} as Brokers)
 
 /** True while the summary cannot be refreshed. */
 export const SummaryIsStale = createContext(false)
@@ -24,13 +24,6 @@ export function useSummary(): Summary {
 /** With one source, its name on every row would say nothing. */
 export function useHasManySources(): boolean {
   return useSummary().sources.length > 1
-}
-
-/** Says which jobs a source refuses, because it is read-only. */
-export function useRefuses(name: string): (job: JobKind) => boolean {
-  const source = useSummary().sources.find((one) => one.name === name)
-  const anyDlq = source?.kind === 'kafka' ? { topic: '' } : { vhost: '', queue: '' }
-  return (job) => source?.readOnly === true && changesBroker(job, anyDlq)
 }
 
 /** Whether to offer a control. The service still decides. */

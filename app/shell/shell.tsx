@@ -11,8 +11,9 @@ import { Clock } from '@/app/data/clock.tsx'
 import { RefreshMs, useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { RefreshPause } from '@/app/data/pause.tsx'
-import { SummaryContext, SummaryIsStale } from '@/app/data/summary.ts'
+import { BrokersContext, SummaryContext, SummaryIsStale } from '@/app/data/summary.ts'
 import { ZoneProvider } from '@/app/data/zone.tsx'
+import type { Brokers } from '@/lib/api/published.ts'
 import { ConfigBanner, StaleBanner, UndeliveredBanner } from './banners.tsx'
 import { Favicon } from './favicon.tsx'
 import { FiringBadge, Navigation } from './navigation.tsx'
@@ -26,7 +27,15 @@ function refreshMsFor(pollIntervalSeconds: number): number {
   return Math.min(5000, Math.max(1000, pollIntervalSeconds * 500))
 }
 
-export function Shell({ seed, children }: { seed: Seed<'GET /summary'>; children: ReactNode }): ReactNode {
+export function Shell({
+  seed,
+  brokers,
+  children,
+}: {
+  seed: Seed<'GET /summary'>
+  brokers: Brokers
+  children: ReactNode
+}): ReactNode {
   const refreshMs = refreshMsFor(seed.value.pollIntervalSeconds)
   const { data: summary, error } = useLive(seed, seed.input, { everyMs: refreshMs, inBackground: true })
   const outage = outageOf(error)
@@ -49,7 +58,9 @@ export function Shell({ seed, children }: { seed: Seed<'GET /summary'>; children
                 }
                 firing={<FiringBadge alerts={summary.alerts} />}
               >
-                <SummaryIsStale value={outage !== null}>{children}</SummaryIsStale>
+                <SummaryIsStale value={outage !== null}>
+                  <BrokersContext value={brokers}>{children}</BrokersContext>
+                </SummaryIsStale>
               </Frame>
             </ZoneProvider>
           </Clock>

@@ -7,7 +7,8 @@ import { kafkaClassPath } from '../../dev/brokers/kafka-install.ts'
 import { createKafkajs } from '../../dev/brokers/kafkajs.ts'
 import { run } from '../../dev/brokers/processes.ts'
 import { until } from '../../dev/until.ts'
-import { kafka as adapter } from '../../lib/brokers/kafka/index.ts'
+import { openKafka } from '../../lib/brokers/kafka/open.ts'
+import { kafkaSettings } from '../../lib/brokers/kafka/settings.ts'
 import type { Message, Target } from '../../lib/dead-letters/message.ts'
 import { type Contest, orderBody, timed } from './contest.ts'
 
@@ -39,7 +40,7 @@ export async function kafkaContest(): Promise<Contest> {
   const kafka = createKafkajs(brokers, 'bench')
   const admin = kafka.admin()
   await admin.connect()
-  const filler = adapter.open(adapter.settings.parse({ brokers }), { admits: () => true, isDlq: () => undefined })
+  const filler = openKafka(kafkaSettings.parse({ brokers }), { admits: () => true, isDlq: () => undefined })
   let made = 0
 
   async function kafkajsCopy(dlq: string, target: string, count: number): Promise<Record<string, number>> {

@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import type { Actor } from '../access/grants.ts'
+import type { BrokerForms, Brokers } from '../services/sources/kinds.ts'
 import type { problemView } from './problem.ts'
 import type { routes } from './routes.ts'
 
@@ -14,7 +15,12 @@ export type ApiProblem = z.output<typeof problemView>
 
 export type Called<Key extends Route> = { ok: true; value: RouteOutput<Key> } | { ok: false; problem: ApiProblem }
 
+export type { ChoiceField, FormField, TextField, TlsField } from '../brokers/form.ts'
+export type { BrokerForms, Brokers }
+
 export interface Published {
+  brokers: Brokers
+  brokerForms: BrokerForms
   /** Calls a service for a page, as whoever `headers` sign in. */
   call<Key extends Route>(route: Key, input: RouteInput<Key>, headers: Headers): Promise<Called<Key>>
   identify(headers: Headers): Promise<Actor | null>

@@ -5,6 +5,7 @@ import type { Actor } from '../access/grants.ts'
 import { UserError } from '../errors.ts'
 import { scrapeMetrics } from '../services/metrics/scrape.ts'
 import { type Dependencies, runService, type Service } from '../services/service.ts'
+import { brokersForPages } from '../services/sources/kinds.ts'
 import { readOidc } from '../store/accounts/oidc-settings.ts'
 import { readSettings } from '../store/settings.ts'
 import { bearerOf, type Identify, refuseOtherHosts, refuseOtherOrigins, requireActor } from './access.ts'
@@ -113,6 +114,7 @@ export function addWeb(app: App, { dependencies, identify, publicUrl, pages }: W
 /** The same services, for pages that are rendered on the server. */
 export function servicesForPages({ dependencies, identify, publicUrl }: Web): Published {
   return {
+    ...brokersForPages(),
     identify,
     needsSetup: dependencies.accounts.needsSetup,
     invited: dependencies.accounts.invited,

@@ -3,15 +3,25 @@ import type { AddressPattern } from '../config/pattern.ts'
 import type { DlqAddress, Message } from '../dead-letters/message.ts'
 import type { FlowAddress, Sample } from '../lag/sample.ts'
 import type { DeadLetterAccess, LogExtent } from './dead-letter-access.ts'
+import type { FormField } from './form.ts'
 
 /** All that the rest of Lagwise knows about one kind of broker. */
-export interface BrokerKind<Settings> {
+export interface BrokerKind<Schema extends z.ZodType, Settings = z.output<Schema>> {
+  label: string
+  /** A `log` has groups on topics, and keeps what is read. A `queue` is in a vhost, and gives its messages up. */
+  shape: Sample['kind']
   /** What stands under this kind's key in a source. */
-  settings: z.ZodType<Settings>
+  settings: Schema
+  /** The setting that says where a source is. */
+  addressKey: keyof Settings & string
+  form: FormField[]
   /** The settings with every secret left out, fit for a page or a log. */
   withoutSecrets(settings: Settings): Record<string, unknown>
-  /** Connects lazily, so a broker that is down fails a call and not this one. */
-  open(settings: Settings, options: OpenOptions): Broker
+  /**
+   * Imports its client only now, so that an install pays only for the brokers that it watches. Connects later still, so
+   * a broker that is down fails a call and not this one.
+   */
+  open(settings: Settings, options: OpenOptions): Promise<Broker>
 }
 
 export interface OpenOptions {

@@ -1,23 +1,20 @@
-import { admits, kindOf, type Source, type SourceKind } from '../config/source.ts'
+import type { z } from 'zod'
+import { admits, kindOf, type Source } from '../config/source.ts'
 import { explain } from '../dead-letters/failure.ts'
 import { nameOf, policyFor } from '../dead-letters/policy.ts'
 import { dlqId } from '../ids.ts'
 import type { Broker, BrokerKind } from './broker.ts'
+import { BROKERS } from './index.ts'
 
-// Loaded on first use, so that an install pays only for the clients of the brokers that it watches.
-const KINDS: { [Kind in SourceKind]: () => Promise<BrokerKind<NonNullable<Source[Kind]>>> } = {
-  kafka: async () => (await import('./kafka/index.ts')).kafka,
-  rabbitmq: async () => (await import('./rabbitmq/index.ts')).rabbitmq,
-}
-
-async function kindFor(source: Source): Promise<{ kind: BrokerKind<unknown>; settings: unknown }> {
+/** The kind that judged a source's settings is the one that is given them. */
+function kindFor(source: Source): { kind: Omit<BrokerKind<z.ZodType>, 'addressKey'>; settings: unknown } {
   const name = kindOf(source)
-  return { kind: await KINDS[name](), settings: source[name] }
+  return { kind: BROKERS[name], settings: source[name] }
 }
 
 /** `marks` are what people have said is a DLQ, or is not, by DLQ id. */
-export async function openBroker(source: Source, marks: Record<string, boolean> = {}): Promise<Broker> {
-  const { kind, settings } = await kindFor(source)
+export function openBroker(source: Source, marks: Record<string, boolean> = {}): Promise<Broker> {
+  const { kind, settings } = kindFor(source)
   const { reader } = policyFor({ topic: '' }, source.deadLetters)
   return kind.open(settings, {
     admits: (names, inPart) => admits(source, names, inPart),
@@ -39,7 +36,7 @@ export async function withBroker<Result>(
   }
 }
 
-export async function settingsWithoutSecrets(source: Source): Promise<Record<string, unknown>> {
-  const { kind, settings } = await kindFor(source)
+export function settingsWithoutSecrets(source: Source): Record<string, unknown> {
+  const { kind, settings } = kindFor(source)
   return kind.withoutSecrets(settings)
 }

@@ -1,20 +1,22 @@
 import { z } from 'zod'
-import { kafkaSettings } from '../brokers/kafka/settings.ts'
-import { rabbitmqSettings } from '../brokers/rabbitmq/settings.ts'
+import { BROKERS } from '../brokers/index.ts'
 import { deadLetterSettings } from './dead-letters.ts'
 import { name } from './fields.ts'
 import { patternMatches } from './glob.ts'
 import { type AddressPattern, addressPattern } from './pattern.ts'
 
-export const SOURCE_KINDS = ['kafka', 'rabbitmq'] as const
+export type SourceKind = keyof typeof BROKERS
 
-export type SourceKind = (typeof SOURCE_KINDS)[number]
+export const SOURCE_KINDS = Object.keys(BROKERS) as SourceKind[]
+
+const settingsByKind = Object.fromEntries(SOURCE_KINDS.map((kind) => [kind, BROKERS[kind].settings])) as {
+  [Kind in SourceKind]: (typeof BROKERS)[Kind]['settings']
+}
 
 export const source = z
   .strictObject({
     name,
-    kafka: kafkaSettings.optional(),
-    rabbitmq: rabbitmqSettings.optional(),
+    ...z.object(settingsByKind).partial().shape,
     readOnly: z
       .boolean()
       .optional()

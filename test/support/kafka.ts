@@ -6,7 +6,8 @@ import { until } from '../../dev/until.ts'
 import type { Broker, Observation } from '../../lib/brokers/broker.ts'
 import type { Outcome, Redrive } from '../../lib/brokers/dead-letter-access.ts'
 import { Cluster } from '../../lib/brokers/kafka/client/cluster.ts'
-import { kafka } from '../../lib/brokers/kafka/index.ts'
+import { openKafka as openAdapter } from '../../lib/brokers/kafka/open.ts'
+import { kafkaSettings } from '../../lib/brokers/kafka/settings.ts'
 import type { DeadLetter } from '../../lib/dead-letters/message.ts'
 import { createMemory, read } from '../../lib/lag/engine.ts'
 import type { Reading } from '../../lib/lag/reading.ts'
@@ -17,7 +18,7 @@ export const signal = new AbortController().signal
 
 /** A source that lasts for one test. With `topics` it sees only those, since suites share their broker. */
 export function openKafka(topics: string[] | null, settings: object = {}): Broker {
-  const broker = kafka.open(kafka.settings.parse({ brokers: kafkaBrokers(), ...settings }), {
+  const broker = openAdapter(kafkaSettings.parse({ brokers: kafkaBrokers(), ...settings }), {
     admits: ({ topic }) => topics === null || topic === undefined || topics.includes(topic),
   })
   onTestFinished(() => broker.close())

@@ -1,6 +1,7 @@
 // Re-drives letters from `dead` to `work` in a process of its own, which dies at the step that it is told to.
 import { appendFileSync, readFileSync } from 'node:fs'
-import { rabbitmq } from '../../lib/brokers/rabbitmq/index.ts'
+import { openRabbitmq } from '../../lib/brokers/rabbitmq/open.ts'
+import { rabbitmqSettings } from '../../lib/brokers/rabbitmq/settings.ts'
 
 const { settings, vhost, pending, outcomesFile, dieAt } = JSON.parse(readFileSync(0, 'utf8'))
 let steps = 0
@@ -9,7 +10,7 @@ function step() {
   if (++steps === dieAt) process.kill(process.pid, 'SIGKILL')
 }
 
-const broker = rabbitmq.open(rabbitmq.settings.parse(settings), { admits: () => true })
+const broker = openRabbitmq(rabbitmqSettings.parse(settings), { admits: () => true })
 await broker.deadLetters.redrive(
   { vhost, queue: 'dead' },
   {

@@ -2,7 +2,8 @@ import { connect, type Options } from 'amqplib'
 import { onTestFinished } from 'vitest'
 import type { RabbitmqAccess } from '../../dev/brokers/rabbitmq.ts'
 import type { Outcome, Redrive, Scan } from '../../lib/brokers/dead-letter-access.ts'
-import { rabbitmq as kind } from '../../lib/brokers/rabbitmq/index.ts'
+import { openRabbitmq } from '../../lib/brokers/rabbitmq/open.ts'
+import { rabbitmqSettings } from '../../lib/brokers/rabbitmq/settings.ts'
 import type { DeadLetter } from '../../lib/dead-letters/message.ts'
 import { createVhost, rabbitmq, uniqueName } from './brokers.ts'
 
@@ -22,7 +23,7 @@ export function bodiesOf(letters: DeadLetter[]) {
 /** The adapter, closed when the test ends. */
 export function openAdapter(settings: object, vhost?: string) {
   const { managementUrl, amqpUrl, username, password, tls } = settings as Record<string, unknown>
-  const adapter = kind.open(kind.settings.parse({ managementUrl, amqpUrl, username, password, tls }), {
+  const adapter = openRabbitmq(rabbitmqSettings.parse({ managementUrl, amqpUrl, username, password, tls }), {
     admits: (address) => vhost === undefined || ('vhost' in address && address.vhost === vhost),
   })
   onTestFinished(() => adapter.close())

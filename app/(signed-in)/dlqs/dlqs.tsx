@@ -15,10 +15,10 @@ import { Pager } from '@/app/components/pager.tsx'
 import { SampleAge } from '@/app/components/sample-age.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
 import { SourceSelect } from '@/app/components/source-select.tsx'
-import { SOURCE_KIND } from '@/app/components/status.tsx'
 import { RowLink, Table, Td, Th, Tr } from '@/app/components/table.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
 import { Explained } from '@/app/components/tooltip.tsx'
+import { useBrokers } from '@/app/data/brokers.ts'
 import { useLive } from '@/app/data/live.ts'
 import type { Seed } from '@/app/data/load.ts'
 import { useSteadyRows } from '@/app/data/steady.ts'
@@ -129,6 +129,7 @@ const HEAD = (
 
 function DlqRow({ dlq }: { dlq: DlqView }): ReactNode {
   const { copy, arrivalsPerSecond } = dlq
+  const { label } = useBrokers()[dlq.kind]
   return (
     <Tr className="h-14.5">
       <Td>
@@ -141,7 +142,7 @@ function DlqRow({ dlq }: { dlq: DlqView }): ReactNode {
           )}
         </div>
         <p className="truncate text-faint text-xs leading-5">
-          {[dlq.source, SOURCE_KIND[dlq.kind], dlq.vhost !== '/' && dlq.vhost].filter(Boolean).join(' · ')}
+          {[dlq.source, label, dlq.vhost !== '/' && dlq.vhost].filter(Boolean).join(' · ')}
         </p>
       </Td>
       <Td from="md" className="truncate text-muted">

@@ -9,6 +9,7 @@ import { Empty } from '@/app/components/empty.tsx'
 import { Field, Form, Input, Select, textOf } from '@/app/components/form.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
+import { useBrokers } from '@/app/data/brokers.ts'
 import { useRoute } from '@/app/data/live.ts'
 import { useMay, useSummary } from '@/app/data/summary.ts'
 
@@ -49,11 +50,13 @@ export function Marks(): ReactNode {
 
 export function AddDlq(): ReactNode {
   const { sources } = useSummary()
+  const brokers = useBrokers()
   const [open, setOpen] = useState(false)
   const [chosen, choose] = useState('')
   const add = useAction('POST /dlq-marks', () => setOpen(false))
   const source = sources.find(({ name }) => name === chosen) ?? sources[0]
   if (!useMay('admin') || !source) return null
+  const isQueue = brokers[source.kind].shape === 'queue'
   return (
     <>
       <Button icon={Plus} onClick={() => setOpen(true)}>
@@ -85,12 +88,12 @@ export function AddDlq(): ReactNode {
               ))}
             </Select>
           </Field>
-          {source.kind === 'rabbitmq' && (
+          {isQueue && (
             <Field name="vhost" label="Vhost">
               <Input placeholder="/" />
             </Field>
           )}
-          <Field name="name" label={source.kind === 'kafka' ? 'Topic' : 'Queue'}>
+          <Field name="name" label={isQueue ? 'Queue' : 'Topic'}>
             <Input />
           </Field>
           <FormFooter action={add} onCancel={() => setOpen(false)}>

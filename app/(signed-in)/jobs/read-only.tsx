@@ -3,7 +3,7 @@
 import { Lock } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Notice } from '@/app/components/notice.tsx'
-import { useRefuses } from '@/app/data/summary.ts'
+import { useRefuses } from '@/app/data/brokers.ts'
 import type { JobKind } from '@/lib/dead-letters/job.ts'
 
 /** Says why the buttons for this kind of job are disabled, if they are. */

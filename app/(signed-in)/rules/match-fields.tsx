@@ -2,14 +2,15 @@
 
 import type { ReactNode } from 'react'
 import { Field, Input } from '@/app/components/form.tsx'
+import { useBrokers } from '@/app/data/brokers.ts'
 import { useSummary } from '@/app/data/summary.ts'
 import type { FlowPattern } from '@/lib/config/pattern.ts'
 
 const NAMES = [
-  { name: 'group', label: 'Consumer group', kind: 'kafka' },
-  { name: 'topic', label: 'Topic', kind: 'kafka' },
-  { name: 'vhost', label: 'Vhost', kind: 'rabbitmq' },
-  { name: 'queue', label: 'Queue', kind: 'rabbitmq' },
+  { name: 'group', label: 'Consumer group', shape: 'log' },
+  { name: 'topic', label: 'Topic', shape: 'log' },
+  { name: 'vhost', label: 'Vhost', shape: 'queue' },
+  { name: 'queue', label: 'Queue', shape: 'queue' },
 ] as const
 
 /** What a rule or a silence matches. Only the names that flows of the chosen source can have are offered. */
@@ -21,9 +22,10 @@ export function MatchFields({
   onChange(match: FlowPattern): void
 }): ReactNode {
   const { sources } = useSummary()
+  const brokers = useBrokers()
   const chosen = sources.filter(({ name }) => name === match.source)
-  const kinds = (chosen.length > 0 ? chosen : sources).map(({ kind }) => kind)
-  const offered = NAMES.filter(({ name, kind }) => match[name] || kinds.length === 0 || kinds.includes(kind))
+  const shapes = (chosen.length > 0 ? chosen : sources).map(({ kind }) => brokers[kind].shape)
+  const offered = NAMES.filter(({ name, shape }) => match[name] || shapes.length === 0 || shapes.includes(shape))
   const input = (name: keyof FlowPattern, list?: string): ReactNode => (
     <Input
       list={list}

@@ -7,7 +7,9 @@ import { Input } from '@/app/components/form.tsx'
 import type { AddressPattern } from '@/lib/config/pattern.ts'
 
 type List = 'include' | 'exclude'
-type Names = (keyof AddressPattern)[]
+type Names = readonly (keyof AddressPattern)[]
+
+export const PATTERN_NAMES = { log: ['group', 'topic'], queue: ['vhost', 'queue'] } as const
 
 const WORDS: Record<List, { title: string; ifEmpty: string }> = {
   include: { title: 'Include', ifEmpty: 'Everything is watched.' },

@@ -9,22 +9,25 @@ import { Disclosure } from '@/app/components/disclosure.tsx'
 import { Checkbox, Field, Form, Input } from '@/app/components/form.tsx'
 import { ErrorBox, Notice } from '@/app/components/notice.tsx'
 import { Segmented } from '@/app/components/segmented.tsx'
-import { SOURCE_KIND } from '@/app/components/status.tsx'
 import { useAction } from '@/app/data/action.ts'
+import { useBrokers } from '@/app/data/brokers.ts'
 import { useMay } from '@/app/data/summary.ts'
-import type { RouteInput } from '@/lib/api/published.ts'
+import type { BrokerForms, RouteInput } from '@/lib/api/published.ts'
 import type { SourceView } from '@/lib/services/sources/view.ts'
 import { Checks } from './checks.tsx'
-import { KINDS } from './kinds.ts'
-import { PatternRows, readPatterns } from './patterns.tsx'
+import { PATTERN_NAMES, PatternRows, readPatterns } from './patterns.tsx'
+import { readSettings } from './read-settings.ts'
+import { SettingFields } from './setting-fields.tsx'
 
-const KIND_NAMES = Object.keys(KINDS) as SourceView['kind'][]
+type Kind = SourceView['kind']
 
-export function SourceForm({ stored }: { stored?: SourceView }): ReactNode {
+export function SourceForm({ forms, stored }: { forms: BrokerForms; stored?: SourceView }): ReactNode {
   const router = useRouter()
-  const [chosenKind, chooseKind] = useQueryState('kind', parseAsStringLiteral(KIND_NAMES).withDefault('kafka'))
+  const brokers = useBrokers()
+  const kinds = Object.keys(brokers) as [Kind, ...Kind[]]
+  const [chosenKind, chooseKind] = useQueryState('kind', parseAsStringLiteral(kinds).withDefault(kinds[0]))
   const kind = stored?.kind ?? chosenKind
-  const { Fields, read, patternNames } = KINDS[kind]
+  const patternNames = PATTERN_NAMES[brokers[kind].shape]
   const test = useAction('POST /source-tests')
   const save = useAction(stored ? 'PUT /sources/{name}' : 'POST /sources', () => router.push(stored ? '/sources' : '/'))
   const error = test.error ?? save.error
@@ -34,7 +37,7 @@ export function SourceForm({ stored }: { stored?: SourceView }): ReactNode {
     const intent = submitter?.dataset.intent
     const input = {
       name: stored?.name ?? data.get('name'),
-      [kind]: read(data),
+      [kind]: readSettings(data, kind, forms[kind]),
       include: readPatterns(data, 'include', patternNames),
       exclude: readPatterns(data, 'exclude', patternNames),
       readOnly: data.has('readOnly'),
@@ -54,7 +57,7 @@ export function SourceForm({ stored }: { stored?: SourceView }): ReactNode {
               <Segmented
                 label="Kind of broker"
                 value={kind}
-                options={KIND_NAMES.map((value) => ({ value, label: SOURCE_KIND[value] }))}
+                options={kinds.map((value) => ({ value, label: brokers[value].label }))}
                 onChange={(next) => {
                   test.reset()
                   save.reset()
@@ -67,7 +70,9 @@ export function SourceForm({ stored }: { stored?: SourceView }): ReactNode {
             </Field>
           </>
         )}
-        <Fields stored={stored?.settings} />
+        <div key={kind} className="grid gap-4 sm:grid-cols-2">
+          <SettingFields path={kind} fields={forms[kind]} stored={stored?.settings} />
+        </div>
         <Disclosure summary="Watch only some flows" open={Boolean(stored?.include.length || stored?.exclude.length)}>
           <p className="text-muted">
             A flow is watched if it matches an include and no exclude. In a pattern, * stands for any text.

@@ -10,16 +10,16 @@ import { ConfirmDialog } from '@/app/components/dialog.tsx'
 import { Empty } from '@/app/components/empty.tsx'
 import { ErrorBox, Notice } from '@/app/components/notice.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
-import { SOURCE_KIND, SOURCE_STATUS, StatusBadge } from '@/app/components/status.tsx'
+import { SOURCE_STATUS, StatusBadge } from '@/app/components/status.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
 import { Explained } from '@/app/components/tooltip.tsx'
 import { useAction } from '@/app/data/action.ts'
+import { useBrokers } from '@/app/data/brokers.ts'
 import { useMay, useSummary } from '@/app/data/summary.ts'
 import type { AddressPattern } from '@/lib/config/pattern.ts'
 import { formatCount, formatSeconds } from '@/lib/lag/words.ts'
 import type { SourceView } from '@/lib/services/sources/view.ts'
 import { Checks } from './checks.tsx'
-import { KINDS } from './kinds.ts'
 
 export function Sources(): ReactNode {
   const { sources, pollIntervalSeconds } = useSummary()
@@ -53,6 +53,7 @@ export function Sources(): ReactNode {
 
 function SourceCard({ source }: { source: SourceView }): ReactNode {
   const { name, kind, problem, warnings, lastPoll, lastSeenAt, include, exclude } = source
+  const { label, addressKey } = useBrokers()[kind]
   const test = useAction('POST /sources/{name}/tests')
   const mayTest = useMay('operator', { source: source.name })
   return (
@@ -87,8 +88,8 @@ function SourceCard({ source }: { source: SourceView }): ReactNode {
           </Notice>
         ))}
         <Facts>
-          <Fact label={SOURCE_KIND[kind]}>
-            <span className="font-mono text-xs">{KINDS[kind].address(source.settings)}</span>
+          <Fact label={label}>
+            <span className="font-mono text-xs">{[source.settings[addressKey]].flat().join(', ')}</span>
           </Fact>
           {lastSeenAt && (
             <Fact label="Found">

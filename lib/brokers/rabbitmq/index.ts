@@ -1,36 +1,30 @@
-import type { Broker, BrokerKind, Check, OpenOptions } from '../broker.ts'
-import type { DeadLetterAccess } from '../dead-letter-access.ts'
-import { openManagement } from './client/management.ts'
-import { testConnection } from './connection-test.ts'
-import { redriveQueue } from './letters/redrive.ts'
-import { scanQueue } from './letters/scan.ts'
-import type { Cluster } from './letters/session.ts'
-import { describeQueue, queuesBound, surveyQueue } from './letters/survey.ts'
-import { sendMessages } from './letters/targets.ts'
-import { type RabbitmqSettings, rabbitmqSettings, withoutSecrets } from './settings.ts'
-import { poller } from './watch/poll.ts'
+import type { BrokerKind } from '../broker.ts'
+import { LOGIN_FIELDS } from '../form.ts'
+import { rabbitmqSettings, withoutSecrets } from './settings.ts'
 
-export const rabbitmq: BrokerKind<RabbitmqSettings> = {
+export const rabbitmq: BrokerKind<typeof rabbitmqSettings> = {
+  label: 'RabbitMQ',
+  shape: 'queue',
   settings: rabbitmqSettings,
+  addressKey: 'managementUrl',
+  form: [
+    {
+      control: 'url',
+      key: 'managementUrl',
+      label: 'Management URL',
+      placeholder: 'http://localhost:15672',
+      hint: 'Queues are watched through this. For a cluster, give one for each node, with commas between.',
+    },
+    {
+      control: 'url',
+      key: 'amqpUrl',
+      label: 'AMQP URL',
+      placeholder: 'amqp://localhost:5672',
+      hint: 'Dead letters are read and re-driven through this.',
+    },
+    ...LOGIN_FIELDS,
+    { control: 'tls', key: 'tls' },
+  ],
   withoutSecrets,
-  open(settings: RabbitmqSettings, options: OpenOptions): Broker {
-    const api = openManagement(settings)
-    return {
-      poll: poller(api, options),
-      test: (signal: AbortSignal): Promise<Check[]> => testConnection(api, settings, options, signal),
-      deadLetters: deadLetterAccess({ api, settings, holding: new Map() }),
-      close: api.close,
-    }
-  },
-}
-
-function deadLetterAccess(cluster: Cluster): DeadLetterAccess {
-  return {
-    survey: surveyQueue.bind(null, cluster),
-    describeTarget: describeQueue.bind(null, cluster.api),
-    queuesBound: queuesBound.bind(null, cluster.api),
-    scan: scanQueue.bind(null, cluster),
-    redrive: redriveQueue.bind(null, cluster),
-    send: sendMessages.bind(null, cluster),
-  }
+  open: async (settings, options) => (await import('./open.ts')).openRabbitmq(settings, options),
 }

@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { BROKERS } from '../../brokers/index.ts'
+import { kindOf } from '../../config/source.ts'
 import { newOrder, UNPACED } from '../../dead-letters/job.ts'
 import { previewInPlace } from '../../dead-letters/preview.ts'
 import { requirePermitted } from '../jobs/permit.ts'
@@ -35,7 +37,7 @@ export const previewDiscard = defineService({
     })
     const fate =
       'topic' in address
-        ? 'Kafka keeps the records until retention deletes them. They only stop counting as open.'
+        ? `${BROKERS[kindOf(place.source)].label} keeps the records until retention deletes them. They only stop counting as open.`
         : "The messages leave the broker. Lagwise's archive is then the only copy, so back up its database."
     const job = await freezeJob(context, place, {
       kind: 'discard',

@@ -10,6 +10,7 @@ import type { DlqEntry } from '../../store/snapshot.ts'
 import type { Snapshot } from '../../store/snapshots.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { type Context, defineService, timeOf } from '../service.ts'
+import { kindsAmong } from '../sources/kinds.ts'
 import { blindTest } from '../sources/sight.ts'
 import { id } from './input.ts'
 import { keptCopy, requireDlq, surveyDlq } from './place.ts'
@@ -21,7 +22,9 @@ async function presentDlqs(context: Context, found: { snapshot: Snapshot; dlq: D
   const copies = await readCopies(store.db)
   const count = await openCounter(store.db, copies)
   const jobs = await readActiveJobs(store.db)
-  const settings = new Map((await listDeclared(store, 'source')).map(({ name, deadLetters }) => [name, deadLetters]))
+  const sources = await listDeclared(store, 'source')
+  const kindAt = kindsAmong(sources)
+  const settings = new Map(sources.map(({ name, deadLetters }) => [name, deadLetters]))
   const views: DlqView[] = []
   for (const { snapshot, dlq } of found) {
     const { source, lastSeenAtMs } = snapshot.head
@@ -33,7 +36,7 @@ async function presentDlqs(context: Context, found: { snapshot: Snapshot; dlq: D
     views.push({
       id: dlq.id,
       source,
-      kind: queue ? 'rabbitmq' : 'kafka',
+      kind: kindAt(source, dlq.address),
       name: nameOf(dlq.address),
       vhost: queue?.vhost,
       open,

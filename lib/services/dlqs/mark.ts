@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { dlqInWords } from '../../access/audit-entries.ts'
 import { may } from '../../access/grants.ts'
-import { admits } from '../../config/source.ts'
+import { BROKERS } from '../../brokers/index.ts'
+import { admits, kindOf } from '../../config/source.ts'
 import type { DlqAddress } from '../../dead-letters/message.ts'
 import { nameOf } from '../../dead-letters/policy.ts'
 import { UserError } from '../../errors.ts'
@@ -50,7 +51,7 @@ export const markDlq = defineService({
   output: markView,
   async run(context, { name, vhost = '/', isDlq, ...input }) {
     const source = await requireDeclared(context.store, 'source', input.source)
-    const address: DlqAddress = source.kafka ? { topic: name } : { vhost, queue: name }
+    const address: DlqAddress = BROKERS[kindOf(source)].shape === 'log' ? { topic: name } : { vhost, queue: name }
     const mark = { dlqId: dlqId(source.name, address), source: source.name, address, isDlq }
     if (isDlq) {
       // A DLQ's messages can be read and discarded, so this would open any topic or queue to whoever may do it.
@@ -61,7 +62,10 @@ export const markDlq = defineService({
       const target = 'topic' in address ? { ...address, partition: null } : address
       const { exists } = await askBroker(context, { source }, (access, signal) => access.describeTarget(target, signal))
       if (!exists)
-        throw new UserError('not-found', `${source.name} has no ${source.kafka ? 'topic' : 'queue'} called ${name}.`)
+        throw new UserError(
+          'not-found',
+          `${source.name} has no ${'topic' in address ? 'topic' : 'queue'} called ${name}.`,
+        )
     } else if ((await readActiveJobs(context.store.db, mark.dlqId)).length > 0) {
       throw new UserError('conflict', 'A job is at work on this DLQ. Let it finish, or cancel it, first.')
     }

@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import { decodeSamples } from '../../history/samples.ts'
+import { listDeclared } from '../../store/declarations.ts'
 import { retiredFlowIds } from '../../store/retired-flows.ts'
 import { defineService } from '../service.ts'
+import { kindsAmong } from '../sources/kinds.ts'
 import { blindTest } from '../sources/sight.ts'
 import { chainOf } from './chain.ts'
 import { currentReading, presentFlow, requireFlow } from './present.ts'
@@ -23,7 +25,7 @@ export const getFlow = defineService({
     const log = !blind && sample?.kind === 'log' ? sample : undefined
     const offsets = new Map(log?.partitions.map((partition) => [partition.id, partition]))
     return {
-      ...presentFlow(found, blind),
+      ...presentFlow(found, blind, kindsAmong(await listDeclared(context.store, 'source'))),
       retired: (await retiredFlowIds(context.store.db, head.source)).has(id),
       reading: { ...reading, partitions: [] },
       groupType: log?.groupType ?? null,

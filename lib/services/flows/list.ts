@@ -3,12 +3,14 @@ import type { Problem } from '../../brokers/broker.ts'
 import { list } from '../../config/fields.ts'
 import { flowName } from '../../lag/name.ts'
 import { STATUSES } from '../../lag/reading.ts'
+import { listDeclared } from '../../store/declarations.ts'
 import { retiredFlowIds } from '../../store/retired-flows.ts'
 import { type FlowEntry, worstFirst } from '../../store/snapshot.ts'
 import type { Snapshot } from '../../store/snapshots.ts'
 import { pageOf } from '../page.ts'
 import { paginateRanked, rankedPaging } from '../ranked-page.ts'
 import { type Context, defineService } from '../service.ts'
+import { kindsAmong } from '../sources/kinds.ts'
 import { blindTest } from '../sources/sight.ts'
 import { facetReader } from './facets.ts'
 import { type FoundFlow, presentFlow } from './present.ts'
@@ -95,11 +97,12 @@ export const listFlows = defineService({
   }),
   output: pageOf(flowView),
   async run(context, input) {
+    const kindAt = kindsAmong(await listDeclared(context.store, 'source'))
     return paginateRanked(
       await selectFlows(context, input),
       ({ flow }) => flow.id,
       input,
-      (found) => presentFlow(found, found.blind),
+      (found) => presentFlow(found, found.blind, kindAt),
     )
   },
 })

@@ -7,6 +7,7 @@ import { FIGURE_NAMES, type FigureName, INCIDENT_STATUSES, type Reading } from '
 import type { FlowEntry } from '../../store/snapshot.ts'
 import type { Snapshot } from '../../store/snapshots.ts'
 import { type Context, timeOf } from '../service.ts'
+import type { KindAt } from '../sources/kinds.ts'
 import type { FlowView } from './view.ts'
 
 export interface FoundFlow {
@@ -27,7 +28,7 @@ export function currentReading({ snapshot, flow }: FoundFlow, blind: Problem | n
   return blind ? unknownReading(reading.atMs, reading.slaSeconds, blind.message) : reading
 }
 
-export function presentFlow(found: FoundFlow, blind: Problem | null): FlowView {
+export function presentFlow(found: FoundFlow, blind: Problem | null, kindAt: KindAt): FlowView {
   const { snapshot, flow } = found
   const { reading: last, sparkline } = snapshot.detail(flow)
   const { consumers, figures, slaSeconds, trend, status, diagnosis } = currentReading(found, blind)
@@ -35,7 +36,7 @@ export function presentFlow(found: FoundFlow, blind: Problem | null): FlowView {
   return {
     id: flow.id,
     source: snapshot.head.source,
-    kind: 'topic' in flow.address ? 'kafka' : 'rabbitmq',
+    kind: kindAt(snapshot.head.source, flow.address),
     name: flowName(flow.address),
     ...flow.address,
     consumers,

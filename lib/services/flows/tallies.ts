@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import { STATUSES, type Status } from '../../lag/reading.ts'
+import { listDeclared } from '../../store/declarations.ts'
 import { pageOf } from '../page.ts'
 import { paginateRanked, rankedPaging } from '../ranked-page.ts'
 import { defineService } from '../service.ts'
+import { kindsAmong } from '../sources/kinds.ts'
 import { FACETS, facetReader } from './facets.ts'
 import { type CurrentFlow, flowFilters, selectFlows } from './list.ts'
 import { presentFlow } from './present.ts'
@@ -24,6 +26,7 @@ export const listFlowTallies = defineService({
   output: pageOf(tallyView),
   async run(context, input) {
     const grouped = Map.groupBy(await selectFlows(context, input), await facetReader(context, input.by))
+    const kindAt = kindsAmong(await listDeclared(context.store, 'source'))
     return paginateRanked(
       [...grouped],
       ([name]) => name,
@@ -32,7 +35,7 @@ export const listFlowTallies = defineService({
         const flows = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>
         for (const { flow } of members) flows[flow.status]++
         const worst = members[0] as CurrentFlow
-        return { name, flows, worst: presentFlow(worst, worst.blind) }
+        return { name, flows, worst: presentFlow(worst, worst.blind, kindAt) }
       },
     )
   },

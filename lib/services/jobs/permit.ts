@@ -9,7 +9,7 @@ export async function requirePermitted(
   kind: JobKind,
   { source, address, target }: Pick<Order, 'source' | 'address' | 'target'>,
 ): Promise<void> {
-  if (changesBroker(kind, address) && (await findDeclared(store, 'source', source))?.readOnly)
+  if (changesBroker(kind, 'queue' in address) && (await findDeclared(store, 'source', source))?.readOnly)
     throw readOnlyRefusal(source)
   if (target === null) return
   const names = 'topic' in address ? { topic: target } : { vhost: address.vhost, queue: target }

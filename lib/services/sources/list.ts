@@ -16,33 +16,31 @@ export async function presentSources(context: Context, sources: Declared<'source
   const heads = new Map((await context.snapshots.all()).map(({ head }) => [head.source, head]))
   const polls = await readFinishedPolls(context.store.db)
   const blind = await blindTest(context)
-  return Promise.all(
-    inReach(context, sources).map(async (source): Promise<SourceView> => {
-      const whole = context.scope.reaches({ source: source.name })
-      const head = heads.get(source.name)
-      const problem = head ? blind(head) : null
-      const poll = polls.get(source.name)
-      return {
-        name: source.name,
-        kind: kindOf(source),
-        origin: source.origin,
-        readOnly: source.readOnly ?? false,
-        status: problem ? 'blind' : !head || !poll ? 'connecting' : head.warnings.length ? 'partial' : 'ok',
-        problem,
-        warnings: head && !problem ? head.warnings : [],
-        lastPoll:
-          head && poll
-            ? { at: timeOf(poll.atMs), durationMs: Math.round(poll.durationMs), requests: head.lastPoll.requests }
-            : null,
-        lastSeenAt: timeOf(head?.lastSeenAtMs ?? null),
-        flows: head?.flows.length ?? 0,
-        dlqs: head?.dlqs.length ?? 0,
-        settings: await settingsWithoutSecrets(source),
-        include: (whole && source.include) || [],
-        exclude: (whole && source.exclude) || [],
-      }
-    }),
-  )
+  return inReach(context, sources).map((source): SourceView => {
+    const whole = context.scope.reaches({ source: source.name })
+    const head = heads.get(source.name)
+    const problem = head ? blind(head) : null
+    const poll = polls.get(source.name)
+    return {
+      name: source.name,
+      kind: kindOf(source),
+      origin: source.origin,
+      readOnly: source.readOnly ?? false,
+      status: problem ? 'blind' : !head || !poll ? 'connecting' : head.warnings.length ? 'partial' : 'ok',
+      problem,
+      warnings: head && !problem ? head.warnings : [],
+      lastPoll:
+        head && poll
+          ? { at: timeOf(poll.atMs), durationMs: Math.round(poll.durationMs), requests: head.lastPoll.requests }
+          : null,
+      lastSeenAt: timeOf(head?.lastSeenAtMs ?? null),
+      flows: head?.flows.length ?? 0,
+      dlqs: head?.dlqs.length ?? 0,
+      settings: settingsWithoutSecrets(source),
+      include: (whole && source.include) || [],
+      exclude: (whole && source.exclude) || [],
+    }
+  })
 }
 
 export const listSources = defineService({

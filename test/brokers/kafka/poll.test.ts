@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { runKafkaJava } from '../../../dev/brokers/kafka.ts'
 import { until } from '../../../dev/until.ts'
-import { kafka } from '../../../lib/brokers/kafka/index.ts'
+import { openKafka as openAdapter } from '../../../lib/brokers/kafka/open.ts'
 import { openBroker } from '../../../lib/brokers/open.ts'
 import { source } from '../../../lib/config/source.ts'
 import { kafkaBrokers, uniqueName } from '../../support/brokers.ts'
@@ -114,7 +114,7 @@ test('a DLQ that is named after a group is fed by that group alone, and so is a 
 test("a person's word on what is a DLQ overrules the name", async ({ onTestFinished }) => {
   const added = await apps.topic()
   const dismissed = await apps.createTopic(`${added}-dlt`)
-  const broker = kafka.open(
+  const broker = openAdapter(
     { brokers: kafkaBrokers() },
     {
       admits: (address) => 'topic' in address && address.topic.startsWith(added),

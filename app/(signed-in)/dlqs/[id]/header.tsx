@@ -3,21 +3,22 @@ import { Fragment, type ReactNode } from 'react'
 import { Badge } from '@/app/components/badge.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
 import { SampleAge } from '@/app/components/sample-age.tsx'
-import { SOURCE_KIND } from '@/app/components/status.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
 import { Explained } from '@/app/components/tooltip.tsx'
+import { useBrokers } from '@/app/data/brokers.ts'
 import { formatRate } from '@/lib/lag/words.ts'
 import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
 import { OpenCount } from '../open-count.tsx'
 
 export function DlqHeader({ dlq, children }: { dlq: DlqDetailView; children?: ReactNode }): ReactNode {
+  const { label } = useBrokers()[dlq.kind]
   return (
     <PageHeader
       title={dlq.name}
       back={{ href: '/dlqs', label: 'Dead letters' }}
       badge={
         <Explained tip={dlq.evidence}>
-          <Badge>{SOURCE_KIND[dlq.kind]} DLQ</Badge>
+          <Badge>{label} DLQ</Badge>
         </Explained>
       }
       description={<Description dlq={dlq} />}

@@ -9,7 +9,7 @@ import { Dialog } from '@/app/components/dialog.tsx'
 import { Empty } from '@/app/components/empty.tsx'
 import { ErrorBox } from '@/app/components/notice.tsx'
 import { useAction } from '@/app/data/action.ts'
-import { useRefuses } from '@/app/data/summary.ts'
+import { useRefuses } from '@/app/data/brokers.ts'
 import type { DlqDetailView } from '@/lib/services/dlqs/view.ts'
 import { AccessNotice } from './access.tsx'
 

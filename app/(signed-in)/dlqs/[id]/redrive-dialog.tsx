@@ -36,7 +36,7 @@ interface RedriveDialogProps extends JobDialogProps {
 }
 
 export function RedriveDialog({ select, toEdit, ...dialog }: RedriveDialogProps): ReactNode {
-  const { id, kind, access, rememberedTarget } = dialog.dlq
+  const { id, vhost, access, rememberedTarget } = dialog.dlq
   const [edits, setEdits] = useState<Edits>({ body: toEdit?.body.text ?? '', headers: [] })
   const preview = usePreview<Options>(
     {
@@ -79,7 +79,7 @@ export function RedriveDialog({ select, toEdit, ...dialog }: RedriveDialogProps)
         <Form error={error} onSubmit={() => preview.ask({ ...options, target })}>
           <Field
             name="target"
-            label={kind === 'kafka' ? 'Target topic' : 'Target queue'}
+            label={vhost === undefined ? 'Target topic' : 'Target queue'}
             hint={
               rememberedTarget && target === rememberedTarget
                 ? 'The last re-drive went here. Empty it to send each back to where it failed.'

@@ -5,8 +5,9 @@ import Link from 'next/link'
 import type { ReactNode } from 'react'
 import { ButtonLink } from '@/app/components/button.tsx'
 import { PageHeader } from '@/app/components/page-header.tsx'
-import { FLOW_STATUS, SOURCE_KIND, StatusBadge } from '@/app/components/status.tsx'
+import { FLOW_STATUS, StatusBadge } from '@/app/components/status.tsx'
 import { RelativeTime } from '@/app/components/time.tsx'
+import { useBrokers } from '@/app/data/brokers.ts'
 import { useMay } from '@/app/data/summary.ts'
 import { formatSeconds } from '@/lib/lag/words.ts'
 import type { FlowDetailView } from '@/lib/services/flows/view.ts'
@@ -20,6 +21,7 @@ function newRuleHref({ source, group, topic, vhost, queue }: FlowDetailView): st
 
 export function FlowHeader({ flow }: { flow: FlowDetailView }): ReactNode {
   const { source, kind, rule, slaSeconds, tier } = flow
+  const { label } = useBrokers()[kind]
   const operator = useMay('operator', flow)
   return (
     <PageHeader
@@ -28,7 +30,7 @@ export function FlowHeader({ flow }: { flow: FlowDetailView }): ReactNode {
       badge={<StatusBadge look={FLOW_STATUS[flow.status]} />}
       description={
         <>
-          {SOURCE_KIND[kind]} source{' '}
+          {label} source{' '}
           <Link href={`/?${new URLSearchParams({ source })}`} prefetch={false} className="link">
             {source}
           </Link>

@@ -3,6 +3,7 @@ import type { SearchParams } from 'nuqs/server'
 import type { ReactNode } from 'react'
 import { PageHeader } from '@/app/components/page-header.tsx'
 import { load } from '@/app/data/load.ts'
+import { published } from '@/lib/api/published.ts'
 import { SourceForm } from '../source-form.tsx'
 
 export default async function EditSourcePage({
@@ -17,7 +18,7 @@ export default async function EditSourcePage({
   return (
     <div className="mx-auto flex w-full max-w-xl flex-col gap-4">
       <PageHeader title={`Edit ${source.name}`} back={{ href: '/sources', label: 'Sources' }} />
-      <SourceForm stored={source} />
+      <SourceForm forms={published().brokerForms} stored={source} />
     </div>
   )
 }

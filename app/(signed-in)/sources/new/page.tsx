@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { PageHeader } from '@/app/components/page-header.tsx'
 import { load } from '@/app/data/load.ts'
+import { published } from '@/lib/api/published.ts'
 import { SourceForm } from '../source-form.tsx'
 
 export default async function NewSourcePage(): Promise<ReactNode> {
@@ -12,7 +13,7 @@ export default async function NewSourcePage(): Promise<ReactNode> {
         back={first ? undefined : { href: '/sources', label: 'Sources' }}
         description="Lagwise finds the flows and DLQs by itself. Watching never joins a group, commits an offset or takes a message."
       />
-      <SourceForm />
+      <SourceForm forms={published().brokerForms} />
     </div>
   )
 }
