@@ -34,17 +34,19 @@ export interface Message {
   notices: [Notice, ...Notice[]]
   publicUrl: string
   nowMs: number
+  /** Set once some recipients have it: it then goes to these alone. */
+  owed?: string[]
 }
 
 /** `detail` is shown in the delivery log, so it never holds a secret. */
-export type Outcome =
+export interface Outcome {
   /** `withheld` had nothing to send, and so says nothing of the receiver. */
-  | { result: 'sent' | 'withheld' | 'failed'; detail: string }
-  | {
-      result: 'retry'
-      detail: string
-      /** Set when the receiver asked for a pause, which then holds for all of its messages. 0 leaves its length to us. */
-      pauseMs?: number
-    }
+  result: 'sent' | 'withheld' | 'failed' | 'retry'
+  detail: string
+  /** Set when the receiver asked for a pause, which then holds for all of its messages. 0 leaves its length to us. */
+  pauseMs?: number
+  /** The recipients that were refused, when others have the message. */
+  owed?: string[]
+}
 
 export const SEND_TIMEOUT_MS = 15_000

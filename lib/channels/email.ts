@@ -74,10 +74,13 @@ export const email: ChannelDriver<typeof schema> = {
       greetingTimeout: SEND_TIMEOUT_MS,
     })
     try {
-      const { rejected } = await transport.sendMail({ from, to, ...mailOf(message) })
-      const refused = rejected?.length ? ` It refused ${rejected.join(', ')}.` : ''
-      return { result: 'sent', detail: `${host} accepted the message.${refused}` }
+      const envelope = message.owed && { from, to: message.owed }
+      const { rejectedErrors } = await transport.sendMail({ from, to, envelope, ...mailOf(message) })
+      if (rejectedErrors?.length) return partlySent(rejectedErrors, host)
+      return { result: 'sent', detail: `${host} accepted the message.` }
     } catch (error) {
+      const { rejectedErrors } = error as SmtpError
+      if (message.owed && rejectedErrors?.length) return partlySent(rejectedErrors, host)
       return classify(error as SmtpError, `${host}:${port}`)
     } finally {
       socket.destroy()
@@ -103,8 +106,18 @@ function mailOf(message: Message): object {
 
 interface SmtpError extends Error {
   code?: string
-  command?: string
   responseCode?: number
+  recipient?: string
+  rejectedErrors?: SmtpError[]
+}
+
+function partlySent(refusals: SmtpError[], host: string): Outcome {
+  const refused = refusals.map(({ recipient, responseCode }) => `${recipient} (${responseCode})`).join(', ')
+  return {
+    result: refusals.some(({ responseCode = 0 }) => responseCode < 500) ? 'retry' : 'failed',
+    detail: `${host} refused ${refused}, and accepted the message for the rest.`,
+    owed: refusals.flatMap(({ recipient }) => recipient ?? []),
+  }
 }
 
 const REFUSED: Record<string, string> = {

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { createServer, type IncomingHttpHeaders } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
+import { SMTPServer, type SMTPServerOptions } from 'smtp-server'
 import { onTestFinished } from 'vitest'
 import { z } from 'zod'
 
@@ -147,4 +148,36 @@ export async function startPagerDuty() {
   }
   const receiver = await startReceiver(holdTo(pagerDutyEvent, 512_000, { status: 202 }, apply))
   return Object.assign(receiver, { incidents, settings: { routingKey: ROUTING_KEY, url: receiver.url } })
+}
+
+export async function startSmtp(options: SMTPServerOptions = {}) {
+  const mails: { to: string[]; raw: string }[] = []
+  const server = new SMTPServer({
+    disabledCommands: ['STARTTLS'],
+    allowInsecureAuth: true,
+    disableReverseLookup: true,
+    onAuth: ({ username, password }, _, done) =>
+      password === 'right' ? done(null, { user: username }) : done(new Error('No')),
+    async onData(stream, { envelope }, done) {
+      mails.push({ to: envelope.rcptTo.map(({ address }) => address), raw: await text(stream) })
+      done()
+    },
+    ...options,
+  })
+  server.on('error', () => {})
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => server.close())
+  const { port } = server.server.address() as AddressInfo
+  const login = { username: 'me', password: 'right' }
+  return {
+    mails,
+    email: {
+      host: '127.0.0.1',
+      port,
+      tls: 'none',
+      ...login,
+      from: 'Lagwise <l@example.com>',
+      to: 'a@example.com, b@example.com',
+    },
+  }
 }

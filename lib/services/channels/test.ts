@@ -42,7 +42,7 @@ export const testChannel = defineService({
     const { publicUrl } = await readSettings(store.db)
     const notice = testNotice(name, actor.name, nowMs)
     const message: Message = { id: randomUUID(), channel: name, notices: [notice], publicUrl, nowMs }
-    const { result, detail } = await send(channel, message, signal)
+    const { result, detail, owed } = await send(channel, message, signal)
     signal.throwIfAborted()
     if (result === 'sent' && driverOf(channel).staysOpen) {
       await send(channel, { ...message, id: randomUUID(), notices: [{ ...notice, event: 'resolved' }] }, signal)
@@ -63,7 +63,11 @@ export const testChannel = defineService({
     }
     await context.change({ action: 'channel.test', subject: name }, async (tx) => {
       await createDelivery(tx, delivery, [])
-      await recordChannelHealth(tx, name, { problem: result === 'sent' ? null : detail, nowMs })
+      await recordChannelHealth(tx, name, {
+        problem: result === 'sent' ? null : detail,
+        partly: owed !== undefined,
+        nowMs,
+      })
     })
     return presentDelivery(delivery)
   },

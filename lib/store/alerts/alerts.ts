@@ -111,7 +111,7 @@ export async function countAlerts(
   const count = (severity: Severity): number =>
     counts.reduce((sum, row) => sum + (row.severity === severity ? row._count : 0), 0)
   const failing = await db.channelHealth.findMany({
-    where: { failingSinceMs: { not: null } },
+    where: { problem: { not: null } },
     orderBy: { channel: 'asc' },
   })
   return { critical: count('critical'), warning: count('warning'), failingChannels: failing.map((row) => row.channel) }

@@ -12,15 +12,25 @@ export async function readChannelHealth(db: Db): Promise<Map<string, ChannelHeal
   return new Map((await db.channelHealth.findMany()).map((row) => [row.channel, row]))
 }
 
-/** `problem` is null when the receiver took the message. */
+interface Attempt {
+  /** Null when the receiver took the message. */
+  problem: string | null
+  /** It took it for some recipients, so a page would still get through. */
+  partly?: boolean
+  notBeforeMs?: number | null
+  nowMs: number
+}
+
 export async function recordChannelHealth(
   tx: Db,
   channel: string,
-  { problem, notBeforeMs = null, nowMs }: { problem: string | null; notBeforeMs?: number | null; nowMs: number },
+  { problem, partly, notBeforeMs = null, nowMs }: Attempt,
 ): Promise<void> {
   const last = await tx.channelHealth.findUnique({ where: { channel } })
   const since =
-    problem === null ? { lastSentAtMs: nowMs, failingSinceMs: null } : { failingSinceMs: last?.failingSinceMs ?? nowMs }
+    problem === null || partly
+      ? { lastSentAtMs: nowMs, failingSinceMs: null }
+      : { failingSinceMs: last?.failingSinceMs ?? nowMs }
   const data = { ...since, problem, notBeforeMs }
   await tx.channelHealth.upsert({ where: { channel }, create: { channel, ...data }, update: data })
 }

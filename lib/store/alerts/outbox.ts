@@ -21,14 +21,17 @@ export interface Delivery {
   lastAttemptAtMs: number | null
   nextAttemptAtMs: number | null
   detail: string | null
+  /** The recipients that it has yet to reach, once others have it. It then holds up nothing. */
+  owed?: string[]
 }
 
-type DeliveryRow = Omit<Delivery, 'state'> & { state: string }
+type DeliveryRow = Omit<Delivery, 'state' | 'owed'> & { state: string; owed: string | null }
 
 const omit = { receiver: true }
 
 function deliveryOf(row: DeliveryRow): Delivery {
-  return { ...row, state: row.state as DeliveryState, summary: JSON.parse(row.summary) }
+  const owed = row.owed === null ? undefined : JSON.parse(row.owed)
+  return { ...row, state: row.state as DeliveryState, summary: JSON.parse(row.summary), owed }
 }
 
 /** An incident keeps what was sent about it, but thousands that remind hourly for weeks would fill the store. */
@@ -65,7 +68,7 @@ export async function readQueue(db: Db, channel: string, recentSinceMs: number):
   if (waiting.length === 0) return { waiting: [], unsent: [], recent: [] }
   const unsent = await db.$queryRaw<{ body: string }[]>`
     SELECT n."body" FROM "Delivery" d JOIN "Notification" n ON n."deliveryId" = d."id"
-    WHERE d."channel" = ${channel} AND d."nextAttemptAtMs" IS NOT NULL`
+    WHERE d."channel" = ${channel} AND d."nextAttemptAtMs" IS NOT NULL AND d."owed" IS NULL`
   return {
     waiting: waiting.map(({ id, body }) => ({ id, notice: fromBody(body) })),
     unsent: unsent.map(({ body }) => fromBody(body)),
@@ -75,7 +78,7 @@ export async function readQueue(db: Db, channel: string, recentSinceMs: number):
 
 /** Stores a message before it is first sent, so that an attempt after a crash is the same message. */
 export async function createDelivery(tx: Db, delivery: Delivery, notificationIds: number[]): Promise<void> {
-  await tx.delivery.create({ data: { ...delivery, summary: JSON.stringify(delivery.summary) } })
+  await tx.delivery.create({ data: { ...delivery, summary: JSON.stringify(delivery.summary), owed: null } })
   await inGroups(notificationIds, (ids) =>
     tx.notification.updateMany({ where: { id: { in: ids } }, data: { deliveryId: delivery.id } }),
   )
@@ -99,8 +102,16 @@ export async function readNotices(db: Db, deliveryId: string): Promise<Notice[]>
 }
 
 export async function recordAttempt(tx: Db, delivery: Delivery, receiver?: Uint8Array<ArrayBuffer>): Promise<void> {
-  const { id, state, attempts, lastAttemptAtMs, nextAttemptAtMs, detail } = delivery
-  const data = { state, attempts, lastAttemptAtMs, nextAttemptAtMs, detail, receiver }
+  const { id, state, attempts, lastAttemptAtMs, nextAttemptAtMs, detail, owed } = delivery
+  const data = {
+    state,
+    attempts,
+    lastAttemptAtMs,
+    nextAttemptAtMs,
+    detail,
+    receiver,
+    owed: owed && JSON.stringify(owed),
+  }
   await tx.delivery.updateMany({ where: { id }, data })
 }
 
@@ -154,7 +165,7 @@ export async function readThreadDeliveries(db: Db, threadIds: string[]): Promise
 export async function oldestUnsentAtMs(db: Db): Promise<number | null> {
   const _min = { createdAtMs: true as const }
   const waiting = await db.notification.aggregate({ where: { deliveryId: null }, _min })
-  const unsent = await db.delivery.aggregate({ where: { nextAttemptAtMs: { not: null } }, _min })
+  const unsent = await db.delivery.aggregate({ where: { nextAttemptAtMs: { not: null }, owed: null }, _min })
   const times = [waiting, unsent].flatMap((row) => row._min.createdAtMs ?? [])
   return times.length > 0 ? Math.min(...times) : null
 }
@@ -169,7 +180,11 @@ export async function abandonChannel(tx: Db, channel: string): Promise<void> {
 
 /** For a channel whose settings have changed: what the old address said no longer holds. */
 export async function retryChannelNow(tx: Db, channel: string, nowMs: number): Promise<void> {
-  await tx.delivery.updateMany({ where: { channel, nextAttemptAtMs: { not: null } }, data: { nextAttemptAtMs: nowMs } })
+  const where = { channel, nextAttemptAtMs: { not: null } }
+  // Those that it is owed to may no longer be recipients.
+  const data = { state: 'failed', nextAttemptAtMs: null }
+  await tx.delivery.updateMany({ where: { ...where, owed: { not: null } }, data })
+  await tx.delivery.updateMany({ where, data: { nextAttemptAtMs: nowMs } })
   await tx.channelHealth.deleteMany({ where: { channel } })
 }
 

@@ -88,6 +88,7 @@ async function attempt(worker: LeasedWorker, channel: Channel, delivery: Deliver
     notices,
     publicUrl,
     nowMs: Date.now(),
+    owed: delivery.owed,
   })
   // Cut short by a shutdown, which is no fault of the receiver's. The next worker sends it again.
   if (signal.aborted && outcome.result === 'retry') return
@@ -98,6 +99,7 @@ async function attempt(worker: LeasedWorker, channel: Channel, delivery: Deliver
   const nextAttemptAtMs = retry && nowMs + retryDelayMs(attempts, retry.pauseMs, Math.random())
   const problem = outcome.result === 'retry' || outcome.result === 'failed' ? outcome.detail : null
   const state = retry ? 'retrying' : problem ? 'failed' : 'sent'
+  const owed = problem ? (outcome.owed ?? delivery.owed) : undefined
   const pinned = driverOf(channel).byKey && outcome.result === 'sent' && notices[0].event !== 'resolved'
   const receiver = pinned ? store.vault.seal(JSON.stringify(channel)) : undefined
   if (problem) log.warn({ channel: channel.name, delivery: delivery.id, attempts, state }, problem)
@@ -105,12 +107,12 @@ async function attempt(worker: LeasedWorker, channel: Channel, delivery: Deliver
   await insist(worker, `record delivery to ${channel.name}`, async (tx) => {
     await recordAttempt(
       tx,
-      { ...delivery, state, attempts, lastAttemptAtMs: nowMs, nextAttemptAtMs, detail: outcome.detail },
+      { ...delivery, state, attempts, lastAttemptAtMs: nowMs, nextAttemptAtMs, detail: outcome.detail, owed },
       receiver,
     )
     if (outcome.result === 'withheld') return
     const notBeforeMs = retry?.pauseMs === undefined ? null : nextAttemptAtMs
-    await recordChannelHealth(tx, channel.name, { problem, notBeforeMs, nowMs })
+    await recordChannelHealth(tx, channel.name, { problem, partly: outcome.owed !== undefined, notBeforeMs, nowMs })
   })
 }
 

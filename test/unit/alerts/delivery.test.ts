@@ -3,7 +3,14 @@ import { until } from '../../../dev/until.ts'
 import { deliver } from '../../../lib/worker/deliver/deliver.ts'
 import { whyNoHeartbeat } from '../../../lib/worker/deliver/heartbeat.ts'
 import { alertTimeline, CHECKOUT } from '../../support/alerting.ts'
-import { ROUTING_KEY, startPagerDuty, startReceiver, startSlack, startTeams } from '../../support/receivers.ts'
+import {
+  ROUTING_KEY,
+  startPagerDuty,
+  startReceiver,
+  startSlack,
+  startSmtp,
+  startTeams,
+} from '../../support/receivers.ts'
 
 type Timeline = Awaited<ReturnType<typeof alertTimeline>>
 
@@ -87,6 +94,53 @@ describe('the outbox', () => {
     await t.run(30)
     expect(right.taken()).toHaveLength(1)
     expect(t.heard()).toHaveLength(1)
+  })
+
+  async function mailRefusing(codes: Record<string, number>) {
+    const t = await alertTimeline(CRITICAL_ONLY)
+    const { mails, email } = await startSmtp({
+      onRcptTo: ({ address }, _, done) =>
+        done(codes[address] ? Object.assign(new Error('No'), { responseCode: codes[address] }) : null),
+    })
+    await t.api('POST /channels', { name: 'mail', email })
+    await t.settle('checkout')
+    await fail(t)
+    const log = async () => (await t.api('GET /channels/{name}/deliveries', { name: 'mail' })).items
+    return { t, email, log, reached: () => mails.map(({ to }) => to.join()) }
+  }
+
+  test('retries mail for a deferred recipient alone, and holds up nobody else meanwhile', async () => {
+    const codes = { 'b@example.com': 452 }
+    const { t, log, reached } = await mailRefusing(codes)
+    await t.run(310)
+    expect((await t.api('GET /summary', {})).alerts.failingChannels).toEqual(['mail'])
+    expect(await whyNoHeartbeat(t.store, Date.now())).toBeNull()
+    await recover(t)
+    expect(reached()).toEqual(['a@example.com', 'a@example.com'])
+
+    codes['b@example.com'] = 0
+    await t.run(70)
+    expect(reached().slice(2)).toEqual(['b@example.com', 'b@example.com'])
+    expect(await log()).toMatchObject([{ state: 'sent' }, { state: 'sent' }])
+    expect((await t.api('GET /summary', {})).alerts.failingChannels).toEqual([])
+  })
+
+  test('shows a recipient that is refused for good', async () => {
+    const { t, log } = await mailRefusing({ 'b@example.com': 550 })
+    const problem = expect.stringContaining('refused b@example.com (550)')
+    expect(await log()).toMatchObject([{ state: 'failed', detail: problem }])
+    expect((await t.api('GET /channels', {})).items).toContainEqual(
+      expect.objectContaining({ status: 'failing', problem }),
+    )
+  })
+
+  test('stops trying a recipient that has been taken off the channel', async () => {
+    const codes = { 'b@example.com': 452 }
+    const { t, email, reached } = await mailRefusing(codes)
+    await t.api('PUT /channels/{name}', { name: 'mail', email: { ...email, to: 'c@example.com' } })
+    codes['b@example.com'] = 0
+    await t.run(70)
+    expect(reached()).toEqual(['a@example.com', 'c@example.com'])
   })
 
   test('resolves a page under the routing key that triggered it', async () => {

@@ -1,16 +1,19 @@
-import { once } from 'node:events'
-import type { AddressInfo } from 'node:net'
-import { text } from 'node:stream/consumers'
-import { SMTPServer, type SMTPServerOptions } from 'smtp-server'
 import { Webhook } from 'standardwebhooks'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { labelsOf, type Notice, type Story } from '../../../lib/alerts/notice.ts'
 import type { Message } from '../../../lib/channels/channel.ts'
 import { send } from '../../../lib/channels/drivers.ts'
 import { channel } from '../../../lib/config/channel.ts'
 import { selfSigned } from '../../support/kafka-secure.ts'
 import { tempDir } from '../../support/lagwise.ts'
-import { ROUTING_KEY, startPagerDuty, startReceiver, startSlack, startTeams } from '../../support/receivers.ts'
+import {
+  ROUTING_KEY,
+  startPagerDuty,
+  startReceiver,
+  startSlack,
+  startSmtp,
+  startTeams,
+} from '../../support/receivers.ts'
 
 const MARKUP = '<!channel> [win](http://example.com) *b* & \r\nBcc: x@example.com\u0000'
 
@@ -148,38 +151,6 @@ test('a webhook passes the reference verifier, and takes a login from its URL', 
 })
 
 describe('email', () => {
-  async function startSmtp(options: SMTPServerOptions = {}) {
-    const mails: { to: string[]; raw: string }[] = []
-    const server = new SMTPServer({
-      disabledCommands: ['STARTTLS'],
-      allowInsecureAuth: true,
-      disableReverseLookup: true,
-      onAuth: ({ username, password }, _, done) =>
-        password === 'right' ? done(null, { user: username }) : done(new Error('No')),
-      async onData(stream, { envelope }, done) {
-        mails.push({ to: envelope.rcptTo.map(({ address }) => address), raw: await text(stream) })
-        done()
-      },
-      ...options,
-    })
-    server.on('error', () => {})
-    await once(server.listen(0, '127.0.0.1'), 'listening')
-    onTestFinished(() => server.close())
-    const { port } = server.server.address() as AddressInfo
-    const login = { username: 'me', password: 'right' }
-    return {
-      mails,
-      email: {
-        host: '127.0.0.1',
-        port,
-        tls: 'none',
-        ...login,
-        from: 'Lagwise <l@example.com>',
-        to: 'a@example.com, b@example.com',
-      },
-    }
-  }
-
   test('is plain text, to its recipients alone', async () => {
     const { mails, email } = await startSmtp()
     expect(await sendBy({ email }, messageOf(MARKUP))).toMatchObject({ result: 'sent' })
