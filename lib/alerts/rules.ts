@@ -28,9 +28,6 @@ interface Ranked {
   rule: Rule
   scores: number[]
   slaSeconds: number
-  /** One of its own names that is exact, and that name's key. Both are empty if it has none. */
-  key: string
-  anchor: string
 }
 
 /** Of two equally specific rules the shorter SLA wins, as the safer one, and then the first by name. */
@@ -41,39 +38,36 @@ function byPrecedence(a: Ranked, b: Ranked): number {
 }
 
 function rank(rules: readonly Rule[]): Ranked[] {
-  const ranked = rules.map((rule) => {
-    const key = OWN_NAMES.find((each) => isExact(rule.match[each] ?? '*'))
-    const anchor = key ? `${key} ${rule.match[key]}` : ''
-    return { rule, scores: specificity(rule), slaSeconds: durationSeconds(rule.sla), key: key ?? '', anchor }
-  })
-  return ranked.sort(byPrecedence)
+  return rules
+    .map((rule) => ({ rule, scores: specificity(rule), slaSeconds: durationSeconds(rule.sla) }))
+    .sort(byPrecedence)
 }
 
 /** Rules by how one of their own names begins, for each key and length of beginning. An exact name is looked up whole. */
-type Index = { key: (typeof OWN_NAMES)[number]; length: number; byStart: Map<string, Ranked[]> }[]
+type Index = { key: (typeof OWN_NAMES)[number]; length: number; all: Ranked[]; byStart: Map<string, Ranked[]> }[]
 
 // Accepted suggestions make a rule for each flow, and trying every one on every flow would take minutes.
 const indexes = new WeakMap<readonly Rule[], Index>()
 
-function indexOf(rules: readonly Rule[]): Index {
-  const filed = rank(rules).map((ranked) => {
-    const starts = OWN_NAMES.map((key) => {
+function indexOf(inOrder: Ranked[]): Index {
+  const index = new Map<string, Index[number]>()
+  for (const ranked of inOrder) {
+    const { key, length, start } = OWN_NAMES.map((key) => {
       const glob = ranked.rule.match[key] ?? '*'
       const length = isExact(glob) ? Infinity : glob.search(WILDCARDS)
-      return { ranked, key, length, start: glob.slice(0, length) }
-    })
-    return starts.reduce((best, each) => (each.length > best.length ? each : best))
-  })
-  return [...Map.groupBy(filed, ({ key, length }) => `${key} ${length}`).values()].map((alike) => {
-    const byStart = [...Map.groupBy(alike, ({ start }) => start)]
-    const { key, length } = alike[0] as (typeof filed)[number]
-    return { key, length, byStart: new Map(byStart.map(([start, its]) => [start, its.map(({ ranked }) => ranked)])) }
-  })
+      return { key, length, start: glob.slice(0, length) }
+    }).reduce((best, each) => (each.length > best.length ? each : best))
+    const alike: Index[number] = index.get(`${key} ${length}`) ?? { key, length, all: [], byStart: new Map() }
+    index.set(`${key} ${length}`, alike)
+    alike.all.push(ranked)
+    if (!alike.byStart.get(start)?.push(ranked)) alike.byStart.set(start, [ranked])
+  }
+  return [...index.values()]
 }
 
 /** Pass the same array for every flow: it is indexed at first use. */
 export function coveringRule(rules: readonly Rule[], names: FlowPattern): Rule | null {
-  const index = indexes.get(rules) ?? indexOf(rules)
+  const index = indexes.get(rules) ?? indexOf(rank(rules))
   indexes.set(rules, index)
   let best: Ranked | undefined
   for (const { key, length, byStart } of index) {
@@ -96,20 +90,23 @@ const TIES_LIMIT = 1000
 export function ruleTies(rules: readonly Rule[]): RuleTie[] {
   const ties: RuleTie[] = []
   for (const peers of Map.groupBy(rank(rules), ({ scores }) => scores.join()).values()) {
-    const byAnchor = Map.groupBy(peers, ({ anchor }) => anchor)
-    const byKey = [...Map.groupBy(peers, ({ key }) => key)]
+    const index = indexOf(peers)
     for (const winner of peers) {
-      // Rules that name different things under one key never meet.
-      const rivals = byKey.flatMap(([key, others]) =>
-        key === winner.key ? (byAnchor.get(winner.anchor) ?? []) : others,
-      )
-      for (const loser of rivals) {
+      for (const loser of rivalsOf(winner.rule.match, index)) {
         if (byPrecedence(winner, loser) >= 0 || !patternsOverlap(winner.rule.match, loser.rule.match)) continue
         if (ties.push(tieOf(winner, loser)) === TIES_LIMIT) return ties
       }
     }
   }
   return ties
+}
+
+/** An exact name meets only the rules that begin as it does. */
+function rivalsOf(match: FlowPattern, index: Index): Ranked[] {
+  return index.flatMap(({ key, length, all, byStart }) => {
+    const glob = match[key] ?? '*'
+    return isExact(glob) ? (byStart.get(glob.slice(0, length)) ?? []) : all
+  })
 }
 
 function tieOf(first: Ranked, second: Ranked): RuleTie {
