@@ -16,9 +16,9 @@ import type { Db } from './store.ts'
 export const DETAIL_MS = DAY_MS
 export const HISTORY_DAYS = 90
 
-/** This many days of five-minute points, or chunks of polls, are cheap to hold. */
-const WHOLE_DAYS = 7
+/** A history of up to this many chunks is cheap to hold whole. A day has the points of about ten. */
 const WHOLE_CHUNKS = 200
+const CHUNKS_IN_A_DAY_ROW = 10
 
 // Counters hardly repeat, so looking for repeats is not worth its time.
 const HUFFMAN = { strategy: constants.Z_HUFFMAN_ONLY, windowBits: 9, memLevel: 6, chunkSize: 2048 }
@@ -96,16 +96,21 @@ export async function pointsIn(db: Db, stretch: Stretch, stepMs = 0): Promise<Po
     where: { flowId: stretch.flowId, day: { gte: dayOf(stretch.fromMs), lte: dayOf(stretch.toMs) } },
     orderBy: { day: 'asc' },
   })
+  const long = stepMs > 0 && chunks.length + days.length * CHUNKS_IN_A_DAY_ROW > WHOLE_CHUNKS
+  // A piece that crosses an edge stays whole, or it would bring in figures from beyond it.
+  const thins = (firstMs: number, lastMs: number): boolean =>
+    long && firstMs >= stretch.fromMs && lastMs <= stretch.toMs
   const polls = chunks.flatMap((chunk) => {
     const points = decodePoints(chunk)
-    if (stepMs === 0 || chunks.length <= WHOLE_CHUNKS || within(stretch, points).length < points.length) return points
-    const [{ atMs: firstMs } = { atMs: 0 }] = points
+    const [firstMs = 0, lastMs = 0] = [points[0]?.atMs, points.at(-1)?.atMs]
+    if (!thins(firstMs, lastMs)) return points
     return summarise(points, stepMs).map((point) => ({ ...point, atMs: Math.max(point.atMs, firstMs) }))
   })
-  const edgesAndPolled = new Set([stretch.fromMs, stretch.toMs, ...polls.map(({ atMs }) => atMs)].map(dayOf))
+  // `overlay` sets these against their polls bucket by bucket.
+  const polledDays = new Set(polls.map(({ atMs }) => dayOf(atMs)))
   const buckets = days.flatMap(({ day, buckets }) => {
-    const whole = stepMs <= BUCKET_MS || days.length <= WHOLE_DAYS || edgesAndPolled.has(day)
-    return within(stretch, decodeDay(day, buckets, whole ? BUCKET_MS : stepMs))
+    const thin = thins(day * DAY_MS, (day + 1) * DAY_MS) && !polledDays.has(day)
+    return within(stretch, decodeDay(day, buckets, thin ? Math.max(stepMs, BUCKET_MS) : BUCKET_MS))
   })
   return within(stretch, overlay(buckets, polls))
 }
