@@ -58,13 +58,3 @@ export async function putDeclared<Kind extends DeclarationKind>(
 export async function deleteDeclared(tx: Db, kind: DeclarationKind, name: string): Promise<void> {
   await tx.declaration.deleteMany({ where: { kind, name } })
 }
-
-/** Changes whenever a declaration of this kind does, and is far cheaper than reading them. */
-export async function declaredStamp(db: Db, kind: DeclarationKind): Promise<string> {
-  const { _count, _sum } = await db.declaration.aggregate({
-    where: { kind },
-    _count: true,
-    _sum: { updatedAtMs: true },
-  })
-  return `${_count}:${_sum.updatedAtMs}`
-}

@@ -48,7 +48,6 @@ export interface PolledFlows {
 }
 
 export interface FlowPoll {
-  atMs: number
   observed: ObservedFlow[]
   rules: readonly Rule[]
   retired: ReadonlySet<string>
@@ -74,8 +73,9 @@ export class FlowTracker {
     this.#log = log
     this.#source = source
     this.memory = memory
-    for (const flow of last?.head.flows ?? []) {
-      const { recent, sparkline } = (last as Snapshot).detail(flow)
+    if (!last) return
+    for (const flow of last.head.flows) {
+      const { recent, sparkline } = last.detail(flow)
       this.#track(flow.address, sparkline).troubledSinceMs = flow.troubledSinceMs
       if (recent.toMs > 0) this.closed.push({ flowId: flow.id, ...recent })
     }
@@ -125,7 +125,7 @@ export class FlowTracker {
 
     const { sparkline, open: recent } = tracked.recorder
     const members = (sample.kind === 'log' && sample.members) || []
-    const entry = this.#entryOf(tracked, reading, poll, packer.add({ reading, members, sparkline, recent }))
+    const entry = entryOf(tracked, reading, rule, poll, packer.add({ reading, members, sparkline, recent }))
     if (tier) {
       entry.tier = { holdSeconds: tier.holdSeconds, flowIds: tier.feeds.map((feed) => flowId(this.#source, feed)) }
     }
@@ -149,26 +149,6 @@ export class FlowTracker {
         policy.slaSeconds,
         "This flow could not be measured. The cause is in Lagwise's log",
       )
-    }
-  }
-
-  #entryOf(tracked: Tracked, reading: Reading, poll: FlowPoll, place: number): FlowEntry {
-    const { id, address } = tracked
-    const { rule } = this.#cover(tracked, poll)
-    // A retired flow whose consumers are back at work is in use again.
-    const retired = (poll.retired.has(id) && tracked.drainPerSecond === 0) || undefined
-    if (INCIDENT_STATUSES.includes(reading.status)) tracked.troubledSinceMs ??= reading.atMs
-    else if (reading.status !== 'unknown') tracked.troubledSinceMs = undefined
-    return {
-      id,
-      address,
-      status: reading.status,
-      rank: rankOf(reading),
-      rule: rule?.name ?? null,
-      place,
-      headroom: headroomOf(reading),
-      troubledSinceMs: tracked.troubledSinceMs,
-      retired,
     }
   }
 
@@ -207,6 +187,25 @@ export class FlowTracker {
     const siblings = this.#byNames.get(outer)
     siblings?.delete(inner)
     if (siblings?.size === 0) this.#byNames.delete(outer)
+  }
+}
+
+function entryOf(tracked: Tracked, reading: Reading, rule: Rule | null, poll: FlowPoll, place: number): FlowEntry {
+  const { id, address } = tracked
+  // A retired flow whose consumers are back at work is in use again.
+  const retired = (poll.retired.has(id) && tracked.drainPerSecond === 0) || undefined
+  if (INCIDENT_STATUSES.includes(reading.status)) tracked.troubledSinceMs ??= reading.atMs
+  else if (reading.status !== 'unknown') tracked.troubledSinceMs = undefined
+  return {
+    id,
+    address,
+    status: reading.status,
+    rank: rankOf(reading),
+    rule: rule?.name ?? null,
+    place,
+    headroom: headroomOf(reading),
+    troubledSinceMs: tracked.troubledSinceMs,
+    retired,
   }
 }
 

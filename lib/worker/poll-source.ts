@@ -4,8 +4,8 @@ import { dlqId } from '../ids.ts'
 import { createMemory, loadMemory, type Memory, saveMemory } from '../lag/engine.ts'
 import { allowForClockStep } from '../lag/memory.ts'
 import type { Log } from '../log.ts'
+import { currentRouting } from '../store/alerts/routing.ts'
 import { disturbedDlqIds } from '../store/dead-letters/dlqs.ts'
-import { declaredStamp, listDeclared } from '../store/declarations.ts'
 import { writeChunks } from '../store/history.ts'
 import { restoreFlows, retiredFlowIds } from '../store/retired-flows.ts'
 import type { SnapshotHead } from '../store/snapshot.ts'
@@ -28,7 +28,6 @@ export class SourcePoller {
   readonly #flows: FlowTracker
   readonly #alerts: SourceAlerts
   #head: SnapshotHead | null
-  #rules: { stamp: string; all: Rule[] } = { stamp: '', all: [] }
   #checkpointAtMs = 0
 
   private constructor(
@@ -57,7 +56,7 @@ export class SourcePoller {
   /** `clockStep` says how far the clock has been set since it was last asked. */
   async poll(now: () => number = Date.now, clockStep: () => number = () => 0): Promise<void> {
     const { store, lease, signal } = this.#worker
-    const rules = await this.#currentRules()
+    const { ruleList: rules } = await currentRouting(store)
     const retired = await retiredFlowIds(store.db, this.#source)
     const disturbed = await disturbedDlqIds(store.db, now() - DEPTH_SETTLES_MS)
 
@@ -102,13 +101,6 @@ export class SourcePoller {
     this.#checkpointAtMs = this.#head?.lastPoll.atMs ?? 0
   }
 
-  async #currentRules(): Promise<Rule[]> {
-    const { store } = this.#worker
-    const stamp = await declaredStamp(store.db, 'rule')
-    if (stamp !== this.#rules.stamp) this.#rules = { stamp, all: await listDeclared(store, 'rule') }
-    return this.#rules.all
-  }
-
   async #observe(): Promise<Observation | Problem> {
     const { signal, log } = this.#worker
     // Retiring a flow is how a person ends one that a lost right hides.
@@ -130,7 +122,7 @@ export class SourcePoller {
   #digest(
     seen: Observation,
     atMs: number,
-    { rules, retired, disturbed }: { rules: Rule[]; retired: Set<string>; disturbed: Set<string> },
+    { rules, retired, disturbed }: { rules: readonly Rule[]; retired: Set<string>; disturbed: Set<string> },
   ): { head: SnapshotHead; flows: PolledFlows } {
     const source = this.#source
     const last = this.#head
@@ -142,7 +134,6 @@ export class SourcePoller {
       return tallyDlq(source, dlq, { entry: lastDlqs.get(id), secondsAgo, disturbed: disturbed.has(id) }, atMs)
     })
     const flows = this.#flows.advance({
-      atMs,
       observed: seen.flows,
       rules,
       retired,

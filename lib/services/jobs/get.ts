@@ -4,7 +4,7 @@ import { countResults, PAGE_SIZE, positionsOf, walkPages } from '../../store/dea
 import { readJobs } from '../../store/dead-letters/jobs.ts'
 import { id } from '../dlqs/input.ts'
 import { requireDlq } from '../dlqs/place.ts'
-import { pageOf, paging } from '../page.ts'
+import { pageAt, pageOf, paging, windowOf } from '../page.ts'
 import { defineService } from '../service.ts'
 import { presentJobTo, requireJob } from './present.ts'
 import { jobView, OUTCOME_RESULTS, type OutcomeView, outcomeView } from './view.ts'
@@ -24,16 +24,15 @@ export const listDlqJobs = defineService({
   honoursLimits: true,
   input: z.object({ id, ...paging }),
   output: pageOf(jobView),
-  async run(context, { id: dlqId, limit, cursor }) {
+  async run(context, { id: dlqId, ...page }) {
     const { store, actor, scope } = context
     if (scope.limited) await requireDlq(context, dlqId)
-    const skip = Number(cursor ?? 0)
-    const { jobs, total } = await readJobs(store.db, { dlqId }, { skip, take: limit })
-    return {
-      items: jobs.map((job) => presentJobTo(actor, job)),
+    const { jobs, total } = await readJobs(store.db, { dlqId }, windowOf(page))
+    return pageAt(
+      page,
+      jobs.map((job) => presentJobTo(actor, job)),
       total,
-      nextCursor: skip + limit < total ? String(skip + limit) : null,
-    }
+    )
   },
 })
 

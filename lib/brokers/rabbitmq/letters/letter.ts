@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { tableBytes, writeTable } from '../../../dead-letters/amqp-table.ts'
+import { plausibleMs } from '../../../dead-letters/headers.ts'
 import type { DeadLetter, Header, Message } from '../../../dead-letters/message.ts'
 import { OWN_EXCHANGE_PREFIX } from '../../../dead-letters/stamps.ts'
 import { timestampMs } from '../queue-row.ts'
@@ -104,11 +105,6 @@ function byName({ name: left }: Header, { name: right }: Header): number {
   let at = 0
   while (at < left.length && left[at] === right[at]) at++
   return (left[at] ?? -1) - (right[at] ?? -1)
-}
-
-/** Null past what a Date can hold, as a publisher's nanoseconds are. */
-function plausibleMs(ms: number): number | null {
-  return ms < 1e14 ? ms : null
 }
 
 function text(name: Buffer, value: Buffer): Header {
