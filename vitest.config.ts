@@ -36,7 +36,8 @@ export default defineConfig({
     // Most of the time goes in waiting for brokers, so this can exceed the cores.
     maxWorkers: 3,
     projects: [
-      project('unit', MINUTE_MS / 2, []),
+      // A file's first test also loads the whole server, which on a busy machine takes 15 s and more.
+      project('unit', 2 * MINUTE_MS, []),
       onPostgres('postgres', 'unit'),
       project('brokers', 3 * MINUTE_MS, withBrokers),
       project('app', 3 * MINUTE_MS, withBrokers),
