@@ -4,14 +4,17 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { request } from '../../lib/api/client.ts'
 import type { Route, RouteInput } from '../../lib/api/published.ts'
+import { MOST_SKIPPED } from '../../lib/dead-letters/skip.ts'
 import { CLI } from '../../test/support/lagwise.ts'
 import { CAST } from '../pages/cast.ts'
 import { finished } from '../redrive/contest.ts'
-import type { Dlq, Site } from './site.ts'
+import { type Dlq, PER_FLOW, type Site } from './site.ts'
 
 export interface Feature {
   name: string
   via: 'page' | 'API' | 'CLI' | 'metrics' | 'KEDA'
+  /** Not timed. */
+  before?(): Promise<unknown>
   run(): Promise<unknown>
   /** For what changes the site, and so can be timed only once. */
   once?: true
@@ -49,20 +52,54 @@ export function featuresOf(site: Site): Feature[] {
     once: true,
     run: async () => finished(site.api, (await site.api('POST /dlqs/{id}/scans', { id })).id, letters),
   })
-  const redrive = (name: string, { id, letters }: Dlq): Feature => ({
+  const job = (name: string, count: number, preview: () => Promise<{ id: string }>): Feature => ({
     name,
     via: 'API',
     once: true,
     async run() {
-      const preview = await site.api('POST /dlqs/{id}/redrives', { id, select: { all: true } })
-      await finished(site.api, (await site.api('POST /jobs/{id}/start', { id: preview.id })).id, letters)
+      const { id } = await site.api('POST /jobs/{id}/start', { id: (await preview()).id })
+      await finished(site.api, id, count)
     },
   })
+  const select = { all: true } as const
+  const redrive = (name: string, { id, letters }: Dlq): Feature =>
+    job(name, letters, () => site.api('POST /dlqs/{id}/redrives', { id, select }))
+
+  function discardAndRestore(broker: string, dlq: Dlq): Feature[] {
+    let discard = { id: '' }
+    const discarding = job(`Discard a ${broker} DLQ`, dlq.letters, async () => {
+      discard = await site.api('POST /dlqs/{id}/discards', { id: dlq.id, select, reason: 'Timing' })
+      return discard
+    })
+    return [
+      { ...discarding, before: scan(broker, dlq).run },
+      job(`Restore that to ${broker}`, dlq.letters, () => site.api('POST /jobs/{id}/restores', { id: discard.id })),
+    ]
+  }
+
+  function skipping(topic: string): Feature[] {
+    const count = Math.min(MOST_SKIPPED, site.flows * PER_FLOW.skipped)
+    const at = { id: '', partition: 0 }
+    let through = ''
+    const show: Feature = {
+      name: 'Records at a commit',
+      via: 'API',
+      async before() {
+        at.id = await site.stall(topic)
+      },
+      async run() {
+        const { items } = await site.api('GET /flows/{id}/partitions/{partition}/records', { ...at, limit: count })
+        through = items.at(-1)?.offset ?? ''
+      },
+    }
+    return [show, job('Skip those', count, () => site.api('POST /flows/{id}/skips', { ...at, through, dlq: null }))]
+  }
 
   const id = site.idOf('daily')
   const everything = { match: { source: 'fleet', group: 'service-*' } }
   const recording = join(site.dataDir, '../recording.jsonl')
   const dlq = { id: kafka.id }
+  const grants = [{ role: 'viewer' as const }]
   return [
     page('Worst flows', '/'),
     api('Worst flows', 'GET /flows', {}),
@@ -113,9 +150,21 @@ export function featuresOf(site: Site): Feature[] {
     api('Look up an id in every DLQ', 'GET /dead-letters', { q: 'ord-777-' }),
     api('Export as JSON Lines', 'GET /dlqs/{id}/export', dlq),
     cli('Export as CSV', 'dlq', 'export', kafka.name, '--no-scan', '--format', 'csv', '-o', `${recording}.csv`),
-    api('Preview a re-drive', 'POST /dlqs/{id}/redrives', { ...dlq, select: { all: true } }),
+    api('Preview a re-drive', 'POST /dlqs/{id}/redrives', { ...dlq, select }),
     redrive('Re-drive a Kafka DLQ', kafka),
     redrive('Re-drive a RabbitMQ DLQ', rabbitmq),
+    ...discardAndRestore('Kafka', site.toDiscard.kafka),
+    ...discardAndRestore('RabbitMQ', site.toDiscard.rabbitmq),
+    ...skipping(kafka.target),
+
+    page('Sources', '/sources'),
+    api('Test a source', 'POST /sources/{name}/tests', { name: 'kafka' }),
+    page('Channels', '/channels'),
+    { ...api('Add a rule', 'POST /rules', { name: 'timing', match: { group: 'service-8*' }, sla: '3m' }), once: true },
+    page('People', '/people'),
+    { ...api('Invite someone', 'POST /users', { email: 'timing@example.com', grants }), once: true },
+    page('Tokens', '/tokens'),
+    { ...api('Make a token', 'POST /tokens', { name: 'timing', grants }), once: true },
     { ...cli('Back up', 'backup', '--data-dir', site.dataDir, join(site.dataDir, '../backup')), once: true },
   ]
 }

@@ -23,7 +23,8 @@ const { flows, store } = z
   })
   .parse(parseArgs({ options: { flows: { type: 'string' }, store: { type: 'string' } } }).values)
 
-async function medianMs({ run, once }: Feature): Promise<number> {
+async function medianMs({ before, run, once }: Feature): Promise<number> {
+  await before?.()
   const tookMs = [await timed(run)]
   while (!once && tookMs.length < RUNS && tookMs.reduce((sum, ms) => sum + ms) < ENOUGH_MS)
     tookMs.push(await timed(run))
@@ -54,6 +55,7 @@ try {
       }
       for (const broker of ['kafka', 'rabbitmq'] as const) {
         await contests[broker].clear(site[broker].name, site[broker].target, site[broker].letters)
+        await contests[broker].clear(site.toDiscard[broker].name, site.toDiscard[broker].target, 0)
       }
     }
   }

@@ -9,9 +9,18 @@ import { tempStore } from '../../test/support/lagwise.ts'
 import { databaseUrlFor } from '../../test/support/postgres.ts'
 import { type FleetServer, startFleetServer } from '../pages/server.ts'
 import { type Contest, dlqNamed } from '../redrive/contest.ts'
+import type { KafkaContest } from '../redrive/kafka.ts'
 
 /** How much there is of everything, for each flow. */
-export const PER_FLOW = { rules: 0.02, pastAlerts: 5, auditRows: 10, kafkaLetters: 10, rabbitmqLetters: 2 }
+export const PER_FLOW = {
+  rules: 0.02,
+  people: 0.05,
+  pastAlerts: 5,
+  auditRows: 10,
+  kafkaLetters: 10,
+  rabbitmqLetters: 2,
+  skipped: 0.1,
+}
 
 export interface Dlq {
   id: string
@@ -20,16 +29,19 @@ export interface Dlq {
   letters: number
 }
 
-/** A running Lagwise with a past, and a full DLQ on each broker. */
-export interface Site extends FleetServer {
+type Dlqs = Record<'kafka' | 'rabbitmq', Dlq>
+
+/** A running Lagwise with a past, and two full DLQs on each broker. */
+export interface Site extends FleetServer, Dlqs {
   flows: number
   alertId: string
   databaseUrl: string | undefined
-  kafka: Dlq
-  rabbitmq: Dlq
+  toDiscard: Dlqs
+  /** Gives the id of a flow that is stuck at the start of this Kafka topic. */
+  stall(topic: string): Promise<string>
 }
 
-export async function buildSite(flows: number, contests: { kafka: Contest; rabbitmq: Contest }): Promise<Site> {
+export async function buildSite(flows: number, contests: { kafka: KafkaContest; rabbitmq: Contest }): Promise<Site> {
   const server = await startFleetServer({ flows, sources: [contests.kafka.source, contests.rabbitmq.source] })
   const rules = Array.from({ length: flows * PER_FLOW.rules }, (_, index) => ({
     name: `team-${index}`,
@@ -38,15 +50,33 @@ export async function buildSite(flows: number, contests: { kafka: Contest; rabbi
     owner: `team-${index}`,
   }))
   await server.api('POST /rule-batches', { rules })
+  for (let index = 0; index < flows * PER_FLOW.people; index++) {
+    const grants = [{ role: 'operator' as const, match: { group: `service-${index}-*` } }]
+    await server.api('POST /users', { email: `team-${index}@example.com`, grants })
+    await server.api('POST /tokens', { name: `team-${index}`, grants })
+  }
   const alertId = await storePast(server, flows)
 
   async function fill(contest: Contest, letters: number): Promise<Dlq> {
     const { dlq, target } = await contest.fill(letters)
     return { id: await dlqNamed(server.api, dlq), name: dlq, target, letters }
   }
-  const kafka = await fill(contests.kafka, flows * PER_FLOW.kafkaLetters)
-  const rabbitmq = await fill(contests.rabbitmq, flows * PER_FLOW.rabbitmqLetters)
-  return { ...server, flows, alertId, databaseUrl: await databaseUrlFor(server.dataDir), kafka, rabbitmq }
+  const fillBoth = async (): Promise<Dlqs> => ({
+    kafka: await fill(contests.kafka, flows * PER_FLOW.kafkaLetters),
+    rabbitmq: await fill(contests.rabbitmq, flows * PER_FLOW.rabbitmqLetters),
+  })
+  return {
+    ...server,
+    ...(await fillBoth()),
+    toDiscard: await fillBoth(),
+    flows,
+    alertId,
+    databaseUrl: await databaseUrlFor(server.dataDir),
+    async stall(topic) {
+      await contests.kafka.stall(topic)
+      return until(async () => (await server.api('GET /flows', { group: topic })).items[0]?.id)
+    },
+  }
 }
 
 /** Resolved alerts are copies of a real one, spread over the flows and the days. Gives that one's id. */

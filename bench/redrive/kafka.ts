@@ -34,7 +34,12 @@ function deadLetter(dlq: string, topic: string, n: number): { target: Target; me
   }
 }
 
-export async function kafkaContest(): Promise<Contest> {
+export interface KafkaContest extends Contest {
+  /** Makes a group, named as the topic is, that has yet to read any of partition 0. */
+  stall(topic: string): Promise<void>
+}
+
+export async function kafkaContest(): Promise<KafkaContest> {
   const { brokers, stop } = await provideKafka({ heapMb: 1024, jvmArgs: [] })
   const prefix = `bench-${randomBytes(4).toString('hex')}`
   const kafka = createKafkajs(brokers, 'bench')
@@ -100,6 +105,7 @@ export async function kafkaContest(): Promise<Contest> {
       assert.ok(offsets >= count && offsets <= count * 1.01 + 100, `${target} ends at ${offsets}, for ${count} records`)
       await admin.deleteTopics({ topics: [dlq, target], timeout: 60_000 })
     },
+    stall: (topic) => admin.setOffsets({ groupId: topic, topic, partitions: [{ partition: 0, offset: '0' }] }),
     rivals: [
       { name: 'Batched kafkajs script, at least once', move: kafkajsCopy },
       { name: 'Java client, exactly once', move: javaCopy },

@@ -34,10 +34,16 @@ const FLOWS_BETWEEN_BREATHS = 512
 
 export async function gatherFlows(flows: CurrentFlow[], depth: Depth, signal: AbortSignal): Promise<FlowRow[]> {
   const rows: FlowRow[] = []
-  for (const found of flows) {
+  for (const found of inPackedOrder(flows)) {
     if (rows.push(rowOf(found, depth)) % FLOWS_BETWEEN_BREATHS === 0) await breathe(undefined, { signal })
   }
   return rows
+}
+
+/** In any other order, the block that holds a flow could be unpacked again for each of its neighbours. */
+function inPackedOrder(flows: CurrentFlow[]): CurrentFlow[] {
+  const bySource = [...Map.groupBy(flows, ({ snapshot }) => snapshot).values()]
+  return bySource.flatMap((own) => own.sort((a, b) => (a.flow.place ?? 0) - (b.flow.place ?? 0)))
 }
 
 function rowOf(found: CurrentFlow, depth: Depth): FlowRow {
