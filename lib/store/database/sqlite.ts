@@ -64,14 +64,17 @@ export async function openSqlite(file: string, filling = false): Promise<Databas
 }
 
 async function whenFree(attempt: () => Promise<void>): Promise<void> {
-  const deadlineMs = performance.now() + LOCK_WAIT_MS
+  const startedMs = performance.now()
   for (;;) {
     try {
       return await attempt()
     } catch (error) {
       const busy = (error as { cause?: { originalCode?: string } }).cause?.originalCode?.startsWith('SQLITE_BUSY')
-      if (!busy || performance.now() > deadlineMs) throw error
-      await sleep(2)
+      const waitedMs = performance.now() - startedMs
+      if (!busy || waitedMs > LOCK_WAIT_MS) throw error
+      // Often at first, to slip between a busy writer's transactions. Then seldom, since each try leaves an error in
+      // the old heap until a full collection.
+      await sleep(2 + waitedMs / 100)
     }
   }
 }
