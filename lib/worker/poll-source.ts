@@ -19,6 +19,8 @@ const POLL_DEADLINE_MS = 20_000
 // RabbitMQ's counts trail the truth by up to 10 s.
 const DEPTH_SETTLES_MS = 15_000
 const CHECKPOINT_MS = 60_000
+// While the store takes no writes, history waits in memory: about half an hour's for 10,000 flows.
+const MOST_UNSTORED_CHUNKS = 50_000
 
 /** Polls one source, for as long as this worker holds its lease. */
 export class SourcePoller {
@@ -27,7 +29,10 @@ export class SourcePoller {
   readonly #broker: Pick<Broker, 'poll'>
   readonly #flows: FlowTracker
   readonly #alerts: SourceAlerts
+  /** The last that was stored. */
   #head: SnapshotHead | null
+  /** The last that saw the source, stored or not. The flows have been charged with its dead letters either way. */
+  #counted: SnapshotHead | null
   #checkpointAtMs = 0
 
   private constructor(
@@ -43,6 +48,7 @@ export class SourcePoller {
     this.#flows = flows
     this.#alerts = new SourceAlerts(worker, source)
     this.#head = head
+    this.#counted = head
   }
 
   /** Takes up where the last poll of this source, by any worker, left off. */
@@ -77,6 +83,7 @@ export class SourcePoller {
     const revived = (flows?.entries ?? [])
       .filter((entry) => !entry.retired && retired.has(entry.id))
       .map(({ id }) => id)
+    this.#flows.closed.splice(0, this.#flows.closed.length - MOST_UNSTORED_CHUNKS)
     await store.write(async (tx) => {
       await writeChunks(tx, this.#flows.closed)
       await writeSnapshot(tx)
@@ -125,7 +132,7 @@ export class SourcePoller {
     { rules, retired, disturbed }: { rules: readonly Rule[]; retired: Set<string>; disturbed: Set<string> },
   ): { head: SnapshotHead; flows: PolledFlows } {
     const source = this.#source
-    const last = this.#head
+    const last = this.#counted
     const { warnings, requests } = seen
     const lastDlqs = new Map(last?.dlqs.map((dlq) => [dlq.id, dlq]))
     const secondsAgo = (atMs - (last?.lastSeenAtMs ?? atMs)) / 1000
@@ -150,6 +157,7 @@ export class SourcePoller {
       flows: flows.entries,
       dlqs: dlqs.map(({ entry }) => entry),
     }
+    this.#counted = head
     return { head, flows }
   }
 

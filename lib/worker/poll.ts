@@ -1,7 +1,7 @@
 import { withBroker } from '../brokers/open.ts'
 import type { Source } from '../config/source.ts'
 import { readMarks } from '../store/dead-letters/marks.ts'
-import { listDeclared } from '../store/declarations.ts'
+import { findDeclared, listDeclared } from '../store/declarations.ts'
 import { readSettings } from '../store/settings.ts'
 import { pollLeaseName } from '../store/snapshots.ts'
 import { watchClock } from './clock-steps.ts'
@@ -46,7 +46,7 @@ export async function pollSources(worker: Worker): Promise<void> {
   await Promise.all([...watches.values()].map(({ ended }) => ended))
 }
 
-function watchSource(
+export function watchSource(
   worker: Worker,
   source: Source,
   pollIntervalMs: number,
@@ -54,8 +54,10 @@ function watchSource(
 ): Promise<void> {
   const name = pollLeaseName(source.name)
   return repeat(worker, name, 1000, async () => {
-    await withLease(worker, name, (leased) =>
-      withBroker(
+    await withLease(worker, name, async (leased) => {
+      // Removing a source revokes its lease, which fences out only a worker that held it by then.
+      if (!(await findDeclared(worker.store, 'source', source.name))) return
+      await withBroker(
         source,
         async (broker) => {
           const poller = await SourcePoller.resume(leased, source.name, broker)
@@ -64,7 +66,7 @@ function watchSource(
           await poller.checkpoint()
         },
         marks,
-      ),
-    )
+      )
+    })
   })
 }

@@ -1,8 +1,11 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { freePort } from '../../../dev/brokers/ports.ts'
+import { until } from '../../../dev/until.ts'
 import { flowId } from '../../../lib/ids.ts'
 import { readSamples, stretchOf } from '../../../lib/store/history.ts'
 import { LeaseLost } from '../../../lib/store/leases.ts'
 import { createSnapshots } from '../../../lib/store/snapshots.ts'
+import { watchSource } from '../../../lib/worker/poll.ts'
 import { tidyHistoryOnce } from '../../../lib/worker/tidy.ts'
 import { logFlow, scriptedPolls } from '../../support/polling.ts'
 
@@ -329,4 +332,29 @@ test('a poll under way cannot bring back a source that has been removed', async 
   await lagwise.api('DELETE /sources/{name}', { name: 'events' })
   await expect(lagwise.poll(Date.now(), { flows: [logFlow('billing', Date.now(), 1, 1)] })).rejects.toThrow(LeaseLost)
   expect((await lagwise.api('GET /flows', {})).total).toBe(0)
+})
+
+test('nor can a worker that takes its lease before it has noticed the removal', async () => {
+  const { store, log } = await scriptedPolls({ sources: [] })
+  const stop = new AbortController()
+  const source = { name: 'removed', kafka: { brokers: [`127.0.0.1:${await freePort()}`] } }
+  const watching = watchSource({ store, log, signal: stop.signal }, source, 1000, {})
+  const leaseGivenUp = () => store.db.lease.count({ where: { name: 'poll:removed', token: { gt: 0 }, expiresAtMs: 0 } })
+  await until(async () => (await leaseGivenUp()) || (await store.db.snapshot.count()))
+  stop.abort()
+  await watching
+  expect([await store.db.snapshot.count(), await store.db.checkpoint.count()]).toEqual([0, 0])
+})
+
+test('dead letters that a poll could not store are not charged to their flow again', async () => {
+  const lagwise = await scriptedPolls()
+  for (const [index, atMs] of polls(20).entries()) {
+    const flow = logFlow('billing', atMs, 100 * index, 100 * index)
+    const dlq = { address: { topic: 'orders-dlt' }, depth: 2 * index, feeds: [flow.address], evidence: '' }
+    if (index >= 5 && index < 19) vi.spyOn(lagwise.store, 'write').mockRejectedValueOnce(new Error('The disk is full'))
+    await lagwise.poll(atMs, { flows: [flow], dlqs: [dlq] }).catch((error) => expect(error.message).toMatch(/full/))
+  }
+  const { snapshot, flow } = (await createSnapshots(lagwise.store).findFlow(id))!
+  const samples = await readSamples(lagwise.store.db, stretchOf(snapshot, flow, 0, Date.now()))
+  expect([flow.status, samples.at(-1)!.deadLettered]).toEqual(['healthy', 38])
 })
