@@ -10,6 +10,8 @@ import {
 } from '../../lag/scaling.ts'
 import { pointsIn, readSamples, stretchOf } from '../../store/history.ts'
 import { readSettings } from '../../store/settings.ts'
+import type { FlowEntry, SnapshotHead } from '../../store/snapshot.ts'
+import type { Snapshot } from '../../store/snapshots.ts'
 import { currentReading, type FoundFlow, requireFlow } from '../flows/present.ts'
 import { type Context, defineService } from '../service.ts'
 import { blindTest } from '../sources/sight.ts'
@@ -49,12 +51,11 @@ export const getGroupReplicas = defineService({
   async run(context, input) {
     const snapshot = await context.snapshots.of(input.source)
     if (snapshot) await requireSight(context, snapshot.head)
-    const all = (snapshot?.head.flows ?? []).flatMap((flow) =>
-      'group' in flow.address && flow.address.group === input.group && !flow.retired
-        ? { flow, topic: flow.address.topic }
-        : [],
-    )
+    const all = snapshot ? flowsOfGroup(snapshot, input.group) : []
     if (!snapshot || all.length === 0) throw new UserError('not-found', 'That source has no such group.')
+    // The topics that are out of sight may be the ones that need the consumers.
+    if (snapshot.whole && flowsOfGroup(snapshot.whole, input.group).length > all.length)
+      throw context.scope.refusal("all of that group's topics")
     // A retry tier is slow on purpose, so it speaks for a group only where the group reads nothing else.
     const main = all.filter(({ flow }) => !flow.tier)
     const flows = []
@@ -63,6 +64,12 @@ export const getGroupReplicas = defineService({
     return present(adviseGroup(flows), input.consumersPerReplica)
   },
 })
+
+function flowsOfGroup({ head }: Snapshot, group: string): { flow: FlowEntry; topic: string }[] {
+  return head.flows.flatMap((flow) =>
+    'group' in flow.address && flow.address.group === group && !flow.retired ? { flow, topic: flow.address.topic } : [],
+  )
+}
 
 async function advise(context: Context, found: FoundFlow): Promise<ScalingAdvice> {
   const { db } = context.store
@@ -85,7 +92,7 @@ async function advise(context: Context, found: FoundFlow): Promise<ScalingAdvice
   return adviseFlow(reading, recent)
 }
 
-async function requireSight(context: Context, head: FoundFlow['snapshot']['head']): Promise<void> {
+async function requireSight(context: Context, head: SnapshotHead): Promise<void> {
   const blind = (await blindTest(context))(head)
   if (blind) throw unknownReplicas(blind.message)
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { parseAllDocuments } from 'yaml'
 import { scaledObject } from '../../../app/(signed-in)/flows/[id]/scaled-object.ts'
+import { holding, statusOf } from '../../support/access.ts'
 import { scriptedPolls } from '../../support/polling.ts'
 
 const GROUP = 'Shop/"billing" & co\nkind: Secret'
@@ -85,4 +86,12 @@ test('stale, blind or unreadable is 503, and never a number', async () => {
   }
   await poll(Date.now() + 1, { flows: [{ address: { group: GROUP, topic: 'orders' }, sample }] })
   await unavailable()
+})
+
+test('a token that sees only the calm topic of a group is refused, and not told to scale the group down', async () => {
+  const lagwise = await overloaded()
+  const ask = async (match: object) =>
+    (await holding(lagwise, { role: 'viewer', match }))('GET /replicas', { source: 'events', group: GROUP })
+  expect(await statusOf(ask({ topic: 'refunds' }))).toBe(403)
+  expect(await ask({ group: 'Shop*' })).toMatchObject({ desiredReplicas: 11 })
 })
