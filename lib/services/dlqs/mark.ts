@@ -9,6 +9,7 @@ import { UserError } from '../../errors.ts'
 import { dlqId } from '../../ids.ts'
 import { readActiveJobs } from '../../store/dead-letters/jobs.ts'
 import { type DlqMark, deleteMark, readMarks, writeMark } from '../../store/dead-letters/marks.ts'
+import type { Db } from '../../store/store.ts'
 import { requireDeclared } from '../declare.ts'
 import { pageOf, paginate, paging } from '../page.ts'
 import { defineService } from '../service.ts'
@@ -25,6 +26,11 @@ const markView = z.object({
 
 function present({ dlqId: markId, source, address, isDlq }: DlqMark): z.infer<typeof markView> {
   return { id: markId, source, name: nameOf(address), vhost: 'vhost' in address ? address.vhost : undefined, isDlq }
+}
+
+async function requireNoJob(tx: Db, markId: string): Promise<void> {
+  if ((await readActiveJobs(tx, markId)).length > 0)
+    throw new UserError('conflict', 'A job is at work on this DLQ. Let it finish, or cancel it, first.')
 }
 
 export const listDlqMarks = defineService({
@@ -66,12 +72,14 @@ export const markDlq = defineService({
           'not-found',
           `${source.name} has no ${'topic' in address ? 'topic' : 'queue'} called ${name}.`,
         )
-    } else if ((await readActiveJobs(context.store.db, mark.dlqId)).length > 0) {
-      throw new UserError('conflict', 'A job is at work on this DLQ. Let it finish, or cancel it, first.')
     }
     const action = isDlq ? 'dlq.add' : 'dlq.dismiss'
-    await context.change({ action, subject: dlqInWords(source.name, address), detail: { dlqId: mark.dlqId } }, (tx) =>
-      writeMark(tx, mark),
+    await context.change(
+      { action, subject: dlqInWords(source.name, address), detail: { dlqId: mark.dlqId } },
+      async (tx) => {
+        if (!isDlq) await requireNoJob(tx, mark.dlqId)
+        await writeMark(tx, mark)
+      },
     )
     return present(mark)
   },
@@ -90,7 +98,10 @@ export const unmarkDlq = defineService({
       subject: dlqInWords(mark.source, mark.address),
       detail: { dlqId: mark.dlqId },
     }
-    await context.change(entry, (tx) => deleteMark(tx, mark.dlqId))
+    await context.change(entry, async (tx) => {
+      if (mark.isDlq) await requireNoJob(tx, mark.dlqId)
+      await deleteMark(tx, mark.dlqId)
+    })
     return input
   },
 })

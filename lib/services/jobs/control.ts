@@ -47,6 +47,18 @@ function refuse({ state, reason }: Job, verb: string): never {
   throw new UserError('conflict', `This job ${standing}, so it cannot be ${verb}. ${reason ?? ''}`.trim())
 }
 
+/** A job under way reads its pace only as it begins. Asking again for the same one is no change, and is let through. */
+function requireSamePace({ state, order }: Job, given: Partial<Pace>): void {
+  const differs = Object.entries(given).some(
+    ([name, value]) => value !== undefined && value !== order[name as keyof Pace],
+  )
+  if (differs && (state === 'queued' || state === 'running'))
+    throw new UserError(
+      'conflict',
+      `This job is ${state}, and keeps its pace. Pause it, and once it has paused resume it with the new one.`,
+    )
+}
+
 function queued({ nowMs }: Context, job: Job, given: Partial<Pace>): Partial<Job> {
   return {
     state: 'queued',
@@ -66,6 +78,7 @@ export const startJob = defineService({
   run: (context, { id: jobId, ...given }) =>
     control(context, 'start', jobId, given, (job) => {
       if (job.state === 'cancelled') refuse(job, 'started')
+      requireSamePace(job, given)
       if (job.state !== 'preview') return null
       if (job.preview?.blocker) throw new UserError('conflict', job.preview.blocker)
       return queued(context, job, given)
@@ -94,6 +107,7 @@ export const resumeJob = defineService({
   output: jobView,
   run: (context, { id: jobId, ...given }) =>
     control(context, 'resume', jobId, given, (job) => {
+      requireSamePace(job, given)
       if (job.stopping === 'paused') return { stopping: null }
       if (job.state === 'queued' || job.state === 'running' || job.state === 'done') return null
       const untried = job.kind === 'scan' || job.succeeded + job.failed + job.skipped < job.total
