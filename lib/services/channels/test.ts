@@ -37,13 +37,14 @@ export const testChannel = defineService({
   input: z.object({ name: z.string() }),
   output: deliveryView,
   async run(context, { name }) {
-    const { store, actor, nowMs, signal } = context
+    const { store, actor, nowMs } = context
     const channel = await requireDeclared(store, 'channel', name)
     const { publicUrl } = await readSettings(store.db)
     const notice = testNotice(name, actor.name, nowMs)
     const message: Message = { id: randomUUID(), channel: name, notices: [notice], publicUrl, nowMs }
+    // Seen through even if the caller leaves, or a pager would keep it open. Each send has its own deadline.
+    const { signal } = new AbortController()
     const { result, detail, owed } = await send(channel, message, signal)
-    signal.throwIfAborted()
     if (result === 'sent' && driverOf(channel).staysOpen) {
       await send(channel, { ...message, id: randomUUID(), notices: [{ ...notice, event: 'resolved' }] }, signal)
     }
