@@ -1,8 +1,10 @@
 import { z } from 'zod'
+import { changesBetween } from '../../access/changes.ts'
 import { hostOf } from '../../channels/http.ts'
 import { alerting } from '../../config/alerting.ts'
 import { UserError } from '../../errors.ts'
 import { type DeclaredAlerting, readAlerting, writeAlerting } from '../../store/alerts/routing.ts'
+import type { AuditEntry } from '../../store/audit.ts'
 import { requireChannels } from '../channels/references.ts'
 import { defineService, parseInput } from '../service.ts'
 import { type AlertingView, alertingView } from './view.ts'
@@ -32,8 +34,9 @@ export const updateAlerting = defineService({
   role: 'admin',
   input: alerting.extend({ heartbeat: alerting.shape.heartbeat.unwrap().partial({ url: true }).optional() }),
   output: alertingView,
-  run: (context, input) =>
-    context.change({ action: 'alerting.update', subject: 'alerting' }, async (db) => {
+  run(context, input) {
+    const audit: AuditEntry = { action: 'alerting.update', subject: 'alerting' }
+    return context.change(audit, async (db) => {
       const sealed = { db, vault: context.store.vault }
       const stored = await readAlerting(sealed)
       if (stored.origin === 'file') {
@@ -43,6 +46,8 @@ export const updateAlerting = defineService({
       const heartbeat = input.heartbeat && { url: stored.heartbeat?.url, ...input.heartbeat }
       const declared: DeclaredAlerting = { ...parseInput(alerting, { ...input, heartbeat }), origin: 'browser' }
       await writeAlerting(sealed, declared, context.nowMs)
+      audit.detail = changesBetween(stored, declared)
       return present(declared)
-    }),
+    })
+  },
 })

@@ -1,3 +1,4 @@
+import { changesBetween } from '../../access/changes.ts'
 import { channelsNamedBy } from '../../alerts/routing.ts'
 import type { Config } from '../../config/file.ts'
 import type { Mistake } from '../../config/load.ts'
@@ -11,7 +12,8 @@ export async function applyAlerting(sealed: Sealed, config: Config, nowMs: numbe
   const { origin, ...stored } = await readAlerting(sealed)
   if (JSON.stringify(origin === 'file' ? stored : undefined) !== JSON.stringify(config.alerting)) {
     await writeAlerting(sealed, config.alerting ? { ...config.alerting, origin: 'file' } : null, nowMs)
-    await writeAudit(sealed.db, 'config file', nowMs, { action: 'alerting.update', subject: 'alerting' })
+    const detail = changesBetween({ ...stored, origin }, await readAlerting(sealed))
+    await writeAudit(sealed.db, 'config file', nowMs, { action: 'alerting.update', subject: 'alerting', detail })
   }
 
   const known = new Set((await listDeclared(sealed, 'channel')).map(({ name }) => name))

@@ -1,13 +1,13 @@
 import { z } from 'zod'
 import { ALERT_KINDS, ALERT_STATES, SEVERITIES } from '../../alerts/alert.ts'
 import { list } from '../../config/fields.ts'
-import { listAlertRows } from '../../store/alerts/alerts.ts'
-import { pageAt, pageOf, paging, windowOf } from '../page.ts'
+import { pageOf } from '../page.ts'
 import { defineService } from '../service.ts'
 import { resolveSpan } from '../span.ts'
 import { presentAlert, presentAlerts, requireAlert } from './present.ts'
 import { alertsInReach } from './reach.ts'
 import { alertView } from './view.ts'
+import { alertPaging, pageOfAlerts } from './walk.ts'
 
 const EARLIEST = '1970-01-01T00:00:00Z'
 
@@ -16,7 +16,7 @@ export const listAlerts = defineService({
   role: 'viewer',
   honoursLimits: true,
   input: z.object({
-    ...paging,
+    ...alertPaging,
     state: list(z.enum(ALERT_STATES)).optional(),
     kind: z.enum(ALERT_KINDS).optional(),
     severity: z.enum(SEVERITIES).optional(),
@@ -34,12 +34,8 @@ export const listAlerts = defineService({
     const words = input.q?.split(/\s+/).filter(Boolean) ?? []
     const filter = { states: state?.length ? state : undefined, kind, severity, source, subjectId: flowId ?? dlqId }
     const keep = await alertsInReach(context)
-    const { alerts, total } = await listAlertRows(
-      context.store.db,
-      { ...filter, ...span, words, keep },
-      windowOf(input),
-    )
-    return pageAt(input, await presentAlerts(context, alerts), total)
+    const page = await pageOfAlerts(context, { ...filter, ...span, words, keep }, input)
+    return { ...page, items: await presentAlerts(context, page.items) }
   },
 })
 

@@ -4,6 +4,7 @@ import type { TrackedAlert } from '../../alerts/tracked.ts'
 import { fromBody, toBody } from '../body.ts'
 import { inGroups, insertRows } from '../database/bulk.ts'
 import { query } from '../database/direct.ts'
+import type { Prisma } from '../generated/sqlite/client.ts'
 import type { Db } from '../store.ts'
 import { enqueue } from './outbox.ts'
 import { saveThreads } from './threads.ts'
@@ -70,33 +71,67 @@ export interface AlertFilter {
   /** Those that were unresolved at some time between these. */
   fromMs?: number
   toMs?: number
+  /** Only those that had resolved by then. */
+  resolvedByMs?: number
 }
 
-export async function listAlertRows(
-  db: Db,
-  { keep, states, words, fromMs, toMs, ...equal }: AlertFilter,
-  { skip, take }: { skip: number; take: number },
-): Promise<{ alerts: TrackedAlert[]; total: number }> {
-  const where = {
+const ORDER: Prisma.AlertOrderByWithRelationInput[] = [{ rank: 'asc' }, { sinceMs: 'desc' }, { id: 'asc' }]
+const ABOUT = { id: true, source: true, subjectId: true } as const
+
+function whereOf({
+  keep: _,
+  states,
+  words,
+  fromMs,
+  toMs,
+  resolvedByMs,
+  ...equal
+}: AlertFilter): Prisma.AlertWhereInput {
+  return {
     ...equal,
     state: { in: states ?? [...ALERT_STATES] },
     sinceMs: { lte: toMs },
     AND: words.map((word) => ({ words: { contains: searchable(word) } })),
     ...(fromMs !== undefined && { OR: [{ resolvedAtMs: null }, { resolvedAtMs: { gte: fromMs } }] }),
+    // Negated, so that the planner keeps to the index that gives the order.
+    ...(resolvedByMs !== undefined && { NOT: { resolvedAtMs: { gt: resolvedByMs } } }),
   }
-  const orderBy = [{ rank: 'asc' as const }, { sinceMs: 'desc' as const }, { id: 'asc' as const }]
-  if (keep) {
-    const all = await db.alert.findMany({ where, orderBy, select: { id: true, source: true, subjectId: true } })
-    const ids = all.filter(keep).map(({ id }) => id)
-    const alerts: TrackedAlert[] = []
-    await inGroups(ids.slice(skip, skip + take), async (some) => {
-      for (const { body } of await db.alert.findMany({ where: { id: { in: some } }, orderBy }))
-        alerts.push(fromBody(body))
-    })
-    return { alerts, total: ids.length }
+}
+
+export async function listAlertRows(
+  db: Db,
+  filter: AlertFilter,
+  { skip, take }: { skip: number; take: number },
+): Promise<{ alerts: TrackedAlert[]; total: number }> {
+  const where = whereOf(filter)
+  if (filter.keep) {
+    const ids = (await db.alert.findMany({ where, orderBy: ORDER, select: ABOUT }))
+      .filter(filter.keep)
+      .map(({ id }) => id)
+    return { alerts: await readAlerts(db, ids.slice(skip, skip + take)), total: ids.length }
   }
-  const rows = await db.alert.findMany({ where, orderBy, skip, take, select: { body: true } })
+  const rows = await db.alert.findMany({ where, orderBy: ORDER, skip, take, select: { body: true } })
   return { alerts: rows.map(({ body }) => fromBody(body)), total: await db.alert.count({ where }) }
+}
+
+/** In a list's order, those that had not resolved by `atMs`. */
+export async function unresolvedAlertIds(db: Db, filter: AlertFilter, atMs: number): Promise<string[]> {
+  // In SQL, the order would tempt the planner into walking every alert, and this would hide a subject's own index.
+  const OR = filter.subjectId ? undefined : [{ resolvedAtMs: null }, { resolvedAtMs: { gt: atMs } }]
+  const select = { ...ABOUT, rank: true, sinceMs: true, resolvedAtMs: true }
+  return (await db.alert.findMany({ where: { AND: whereOf(filter), OR }, select }))
+    .filter((row) => (row.resolvedAtMs ?? Infinity) > atMs && (filter.keep?.(row) ?? true))
+    .sort((a, b) => a.rank - b.rank || b.sinceMs - a.sinceMs || (a.id < b.id ? -1 : 1))
+    .map(({ id }) => id)
+}
+
+/** In the order given. */
+export async function readAlerts(db: Db, ids: string[]): Promise<TrackedAlert[]> {
+  const rows = await inGroups(ids, (some) =>
+    db.alert.findMany({ where: { id: { in: some } }, select: { id: true, body: true } }),
+  )
+  const bodies = new Map(rows.flat().map(({ id, body }) => [id, body]))
+  return ids.flatMap((id) => bodies.get(id) ?? []).map((body) => fromBody(body))
 }
 
 /** The alerts that are firing and not muted, and the channels that cannot be reached. */

@@ -6,6 +6,7 @@ import type { AuditRow } from '../audit.ts'
 import { fromBody } from '../body.ts'
 import { inGroups } from '../database/bulk.ts'
 import type { Db } from '../store.ts'
+import { readAlerts } from './alerts.ts'
 import type { Delivery } from './outbox.ts'
 
 // An incident has no table. It is a thread, and what the other tables say of its subject and its time.
@@ -19,10 +20,7 @@ export async function readAlertsDuring(db: Db, subjectId: string, { fromMs, toMs
   })
   // Asked in SQL, this would tempt the planner into walking every open alert.
   const ids = rows.filter(({ resolvedAtMs }) => (resolvedAtMs ?? toMs) >= fromMs).map(({ id }) => id)
-  const bodies = await inGroups(ids, (some) =>
-    db.alert.findMany({ where: { id: { in: some } }, select: { body: true }, orderBy: { sinceMs: 'asc' } }),
-  )
-  return bodies.flat().map(({ body }) => fromBody(body))
+  return readAlerts(db, ids)
 }
 
 export interface Sending {

@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest'
+import { EVERY_RIGHT } from '../../../lib/access/grants.ts'
 import { parseConfig } from '../../../lib/config/load.ts'
 import { applyConfig } from '../../../lib/services/apply-config.ts'
+import { testChannel } from '../../../lib/services/channels/test.ts'
+import { runService } from '../../../lib/services/service.ts'
 import { alertTimeline, CHECKOUT } from '../../support/alerting.ts'
 import { configText } from '../../support/lagwise.ts'
 import { startPagerDuty, startReceiver } from '../../support/receivers.ts'
@@ -165,6 +168,22 @@ describe('channels', () => {
     expect(await api('POST /channels/{name}/tests', { name: 'pager' })).toMatchObject({ state: 'sent' })
     expect(pager.incidents).toMatchObject([{ status: 'resolve', summary: expect.stringContaining('Nothing is wrong') }])
   })
+
+  test('nor when its sender leaves before the pager has answered', async () => {
+    const pager = await startPagerDuty()
+    const lagwise = await alertTimeline({ channels: [{ name: 'pager', pagerduty: pager.settings }] })
+    const caller = new AbortController()
+    const { answer } = pager
+    pager.answer = (request) => {
+      caller.abort()
+      return answer(request)
+    }
+    const actor = { name: 'admin', kind: 'person' as const, userId: null, grants: EVERY_RIGHT }
+    const call = { actor, input: { name: 'pager' }, signal: caller.signal }
+    await runService(testChannel, lagwise as any, call).catch(() => {})
+    expect(pager.incidents).toMatchObject([{ status: 'resolve' }])
+    expect((await lagwise.api('GET /audit', { action: 'channel.test' })).total).toBe(1)
+  })
 })
 
 test('a silence needs a matcher, a reason and an end', async () => {
@@ -180,5 +199,38 @@ test('a silence needs a matcher, a reason and an end', async () => {
   await api('POST /silences', { ...good, startsAt: '2030-01-08T00:00:00+01:00' })
   expect((await api('GET /silences', {})).items).toMatchObject([
     { state: 'scheduled', endsAt: '2030-01-08T00:00:00.000Z' },
+  ])
+})
+
+test('a walk through the alerts gives each once, though they fire and resolve on the way', async () => {
+  const t = await alertTimeline({ rules: [CHECKOUT] })
+  const firing = (group: string) => t.alerts({ kind: 'sla-breach', state: 'firing', q: group })
+  t.capacity(0, 'checkout-a', 'checkout-b', 'checkout-c', 'checkout-d')
+  await t.run(600, 30_000)
+  t.capacity(10_000, 'checkout-a', 'checkout-b')
+  await t.run(900, 30_000)
+  const before = await t.alerts()
+  expect(new Set(before.map(({ state }) => state))).toEqual(new Set(['firing', 'resolved']))
+
+  const walked: string[] = []
+  for (let cursor: string | null | undefined; cursor !== null; ) {
+    const page = await t.api('GET /alerts', { limit: 1, cursor })
+    if (!cursor) {
+      t.capacity(10_000, 'checkout-c', 'checkout-d')
+      t.capacity(0, 'checkout-e')
+      await t.run(900, 30_000)
+    }
+    walked.push(...page.items.map(({ id }) => id))
+    cursor = page.nextCursor
+  }
+  expect([await firing('checkout-c'), await firing('checkout-e')]).toMatchObject([[], [{ state: 'firing' }]])
+  expect(walked).toEqual(before.map(({ id }) => id))
+})
+
+test('the audit log says what changed in the settings for every alert', async () => {
+  const { api } = await alertTimeline()
+  await api('PUT /alerting', { notify: ['hook'] })
+  expect((await api('GET /audit', { action: 'alerting' })).items).toMatchObject([
+    { detail: { changed: ['notify from unset to ["hook"]'] } },
   ])
 })
