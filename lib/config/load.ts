@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import { getSystemErrorMessage } from 'node:util'
 import {
   type Document,
   isAlias,
@@ -13,7 +14,7 @@ import {
   parseDocument,
   visit,
 } from 'yaml'
-import type { z } from 'zod'
+import { z } from 'zod'
 import { messageOf, UserError } from '../errors.ts'
 import { expand, type Surroundings } from './expand.ts'
 import { type Config, configFile } from './file.ts'
@@ -54,7 +55,9 @@ function readText(file: string): string {
     if (statSync(file).size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 1e6} MB`)
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file))
   } catch (error) {
-    const cause = error instanceof TypeError ? 'it is not UTF-8 text. Save it as UTF-8' : messageOf(error)
+    const { errno } = error as NodeJS.ErrnoException
+    const said = errno ? getSystemErrorMessage(errno) : messageOf(error)
+    const cause = error instanceof TypeError ? 'it is not UTF-8 text. Save it as UTF-8' : said
     throw new UserError('invalid', `Cannot read ${file}: ${cause}`)
   }
 }
@@ -91,9 +94,7 @@ export function parseConfig(saved: string, file: string, surroundings: Surroundi
   const validate = (): z.ZodSafeParseResult<Config> => {
     try {
       const value = document.toJS({ maxAliasCount: 20_000, reviver: dropEmpty }) ?? {}
-      return configFile.safeParse(value, {
-        error: (issue) => (issue.input === undefined ? 'This key is needed' : undefined),
-      })
+      return configFile.safeParse(value, { error: inPlainWords })
     } catch (error) {
       throw new UserError('invalid', `${file}: ${messageOf(error)}`)
     }
@@ -103,6 +104,15 @@ export function parseConfig(saved: string, file: string, surroundings: Surroundi
   if (parsed.error) throw refuse(parsed.error.issues.flatMap(mistakesOf))
   const { contents } = document
   return { config: parsed.data, blank: !contents || isScalar(contents), refuse }
+}
+
+/** Undefined leaves a mistake in zod's words. */
+function inPlainWords({ code, input, inst }: z.core.$ZodRawIssue): string | undefined {
+  if (input === undefined) return 'This key is needed'
+  if (!(inst instanceof z.ZodObject)) return undefined
+  const keys = Object.keys(inst.shape).join(', ')
+  if (code === 'unrecognized_keys') return `Unknown key. Check its spelling and indentation. The keys here are: ${keys}`
+  return code === 'invalid_type' ? `Expected keys under it. They are: ${keys}` : undefined
 }
 
 /** A key with nothing after it, such as `rules:` over lines that are commented out, is as good as absent. */
@@ -151,10 +161,7 @@ function retype(document: Document, issues: z.core.$ZodIssue[], above: PropertyK
 
 function mistakesOf(issue: z.core.$ZodIssue): Mistake[] {
   if (issue.code !== 'unrecognized_keys') return [issue]
-  return issue.keys.map((key) => ({
-    path: [...issue.path, key],
-    message: 'Unknown key. Check its spelling and indentation',
-  }))
+  return issue.keys.map((key) => ({ path: [...issue.path, key], message: issue.message }))
 }
 
 function keyOf(path: PropertyKey[]): string {

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { parseDurationSeconds } from '../../../lib/config/duration.ts'
 import { globMatches } from '../../../lib/config/glob.ts'
-import { loadConfig } from '../../../lib/config/load.ts'
+import { loadConfig, parseConfig } from '../../../lib/config/load.ts'
 import { admits } from '../../../lib/config/source.ts'
 import { tempDir } from '../../support/lagwise.ts'
 
@@ -138,4 +138,16 @@ test('a source admits what is included and not excluded', () => {
   expect(admits(source, { topic: 'other-dlt' })).toBe(false)
   const byGroup = { ...source, include: [{ group: 'shop-*' }] }
   expect([false, true].map((fed) => admits(byGroup, { topic: 'other-dlt' }, fed))).toEqual([false, true])
+})
+
+test.each([
+  ['sources:\n  - name: a\n    kafka: { brokers: a, broker: b }\n', /broker: Unknown key.* are: brokers, tls, sasl$/],
+  ['publicURL: http://a\n', /publicURL: Unknown key.* are: publicUrl, /],
+  ['channels:\n  - name: a\n    webhook: https://example.com/hook\n', /webhook: Expected keys under it. They are: url/],
+])('a mistake in %j names the keys that belong there', (text, mistake) => {
+  expect(() => parseConfig(text, 'lagwise.yaml', { env: {}, readFile: () => '' })).toThrow(mistake)
+})
+
+test('a file that is not there is said to be so in plain words', () => {
+  expect(() => loadConfig('nope.yaml')).toThrow(/^Cannot read nope.yaml: no such file or directory$/)
 })
