@@ -7,6 +7,6 @@ export function toBody(value: object): string {
 
 export function fromBody<Value>(body: string): Value {
   const [format, value] = JSON.parse(body)
-  if (format !== FORMAT) throw new Error(`A stored alert record has format ${format}. It needs a newer Lagwise.`)
+  if (format !== FORMAT) throw new Error(`A stored record has format ${format}. It needs a newer Lagwise.`)
   return value
 }
