@@ -1,3 +1,4 @@
+import { isIP } from 'node:net'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 
 /** An option that can also be set by its `LAGWISE_` variable. */
@@ -9,6 +10,15 @@ export function option(flags: string, description: string): Option {
 export function portNumber(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Expected a port, up to 65535.')
   return Number(text)
+}
+
+/** To Node, an empty address is every address. */
+export function hostName(text: string): string {
+  const host = someText(text)
+    .trim()
+    .replace(/^\[(.*)\]$/, '$1')
+  if (isIP(host) || !/[:/]/.test(host)) return host
+  throw new InvalidArgumentError('Expected an address alone, such as 0.0.0.0. The port goes in --port.')
 }
 
 export function wholeNumber(atLeast: number): (text: string) => number {

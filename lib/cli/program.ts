@@ -1,9 +1,9 @@
-import { inspect } from 'node:util'
+import { getSystemErrorMessage, inspect } from 'node:util'
 import { Command, Option } from 'commander'
 import packageJson from '../../package.json' with { type: 'json' }
 import { UserError } from '../errors.ts'
 import { restartWithSmallYoungHeap } from '../heap.ts'
-import { action, option, portNumber, several, someText } from './options.ts'
+import { action, hostName, option, portNumber, several, someText } from './options.ts'
 import { addRemoteCommands } from './remote-commands.ts'
 import type { ServeOptions } from './serve.ts'
 import { EXIT, outliveReaders, tell } from './terminal.ts'
@@ -24,8 +24,7 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
     .description('watch the sources, and serve the pages and the API')
     .addOption(option('--config <file>', 'sources, rules and channels, in YAML'))
     .addOption(dataDir())
-    // To Node, an empty address is every address.
-    .addOption(option('--host <address>', 'the address to listen on').default('127.0.0.1').argParser(someText))
+    .addOption(option('--host <address>', 'the address to listen on').default('127.0.0.1').argParser(hostName))
     .addOption(
       option('--port <number>', 'the port to listen on; 0 picks a free one').default(3000).argParser(portNumber),
     )
@@ -103,9 +102,15 @@ export async function runProgram(argv: string[], entry: URL): Promise<void> {
   try {
     await program.parseAsync(argv)
   } catch (error) {
-    // The system's own refusals, such as of a directory, name their cause and path.
-    const plain = error instanceof UserError || (error instanceof Error && 'syscall' in error)
-    tell(plain ? error.message : inspect(error))
+    tell(explain(error))
     process.exit(EXIT.failed)
   }
+}
+
+/** Only a fault in Lagwise itself is shown with its stack. */
+function explain(error: unknown): string {
+  if (!(error instanceof Error)) return inspect(error)
+  const { syscall, path, errno } = error as NodeJS.ErrnoException
+  if (syscall === 'mkdir' && errno) return `Cannot make the directory ${path}: ${getSystemErrorMessage(errno)}.`
+  return error instanceof UserError || syscall ? error.message : inspect(error)
 }

@@ -23,6 +23,9 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
   // npm forwards a Ctrl-C that the terminal has sent too, and the second must not cut the first short.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {})
+  // A start may wait long for its database, and has nothing yet to wind down.
+  let started = false
+  void stopped.then(() => started || process.exit(0))
 
   const file = options.config ? new ConfigFile(options.config) : null
   const config = file?.load() ?? null
@@ -42,6 +45,7 @@ export async function serve(options: ServeOptions, entry: URL): Promise<void> {
     web: role === 'worker' ? null : { adminToken: process.env.LAGWISE_ADMIN_TOKEN?.trim(), pages },
     workerHealthy: () => worker?.healthy() ?? true,
   })
+  started = true
   if (role !== 'web') worker = superviseWorker(entry, stored, createLog('worker'))
 
   const { url, setupLink } = server

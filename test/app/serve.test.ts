@@ -1,5 +1,7 @@
-import { spawnSync } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
+import { type AddressInfo, createServer } from 'node:net'
 import { join } from 'node:path'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { until } from '../../dev/until.ts'
@@ -75,7 +77,25 @@ test('an empty host is refused and not taken for every address, and a bad data d
   const dir = tempDir()
   writeFileSync(join(dir, 'lagwise.db'), 'Not what it should hold. '.repeat(10))
   expect(serve('--data-dir', dir).stderr).toBe(`Cannot open ${dir}/lagwise.db: file is not a database\n`)
-  expect(serve('--data-dir', join(dir, 'lagwise.db')).stderr).toMatch(/^EEXIST.*lagwise.db'\n$/)
+  expect(serve('--data-dir', join(dir, 'lagwise.db')).stderr).toBe(
+    `Cannot make the directory ${dir}/lagwise.db: file already exists.\n`,
+  )
+})
+
+test('a host with a port or a scheme is refused', () => {
+  for (const host of ['127.0.0.1:3000', 'http://localhost'])
+    expect(serve('--host', host)).toMatchObject({ status: 2, stderr: expect.stringContaining('an address alone') })
+})
+
+test('Ctrl-C ends a start that is waiting for its database', async () => {
+  const silent = createServer().listen(0, '127.0.0.1')
+  onTestFinished(() => void silent.close())
+  await once(silent, 'listening')
+  const LAGWISE_DATABASE_URL = `postgresql://lagwise@127.0.0.1:${(silent.address() as AddressInfo).port}/lagwise`
+  const child = spawn(process.execPath, [CLI, 'serve', '--data-dir', tempDir()], { env: { LAGWISE_DATABASE_URL } })
+  await once(silent, 'connection')
+  child.kill('SIGINT')
+  expect(await once(child, 'exit')).toEqual([0, null])
 })
 
 test('a port in use is named', () => {
