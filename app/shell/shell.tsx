@@ -46,7 +46,7 @@ export function Shell({
         <TabPrefix value={tab.prefix}>
           <Clock serverNowMs={Date.parse(summary.now)}>
             <ZoneProvider>
-              <Favicon icon={tab.icon} />
+              <Favicon icon={tab.icon} pages={summary.alerts.critical} />
               <Frame
                 stale={outage !== null}
                 banner={

@@ -29,10 +29,13 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
   const dialog = page.getByRole('dialog')
 
   await visit(page, lagwise, '/alerts')
-  await expect(alerts.filter({ hasText: /is past its SLA.*Owner shop.*Runbook.*Accepted by on-call/ })).toHaveCount(3)
+  await expect(
+    alerts.filter({ hasText: /is past its SLA.*Breached.*Owner shop.*Runbook.*Sent to on-call/ }),
+  ).toHaveCount(3)
   await expectAccessible(page)
 
   await expect(page.locator('link[rel=icon]')).toHaveAttribute('data-signal', 'critical')
+  await expect(page.locator('link[rel=icon]')).toHaveAttribute('href', new RegExp(encodeURIComponent('>3</text>')))
   await expect(receipts.getByRole('link', { name: 'Runbook' })).toHaveAttribute('href', rule.runbook)
 
   await test.step("from the page's link, one tap acknowledges, and a silence shows what it will mute", async () => {
@@ -73,7 +76,7 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
     await button(alerts, 'Details of this alert').click()
     await expect(page).toHaveURL(/alert=/)
     await page.reload()
-    await expect(dialog).toContainText(/refunds.*Acknowledged.*Accepted by on-call/)
+    await expect(dialog).toContainText(/refunds.*Acknowledged.*Sent to on-call/)
     await button(dialog, 'Close').click()
     await expect(alerts).toHaveCount(1)
   })
@@ -86,7 +89,7 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
     await expect(page.getByRole('heading', { level: 1 })).toContainText(`Incident: ${QUEUES[0]}`)
     await expect(page.getByRole('region', { name: 'Outcome' })).toContainText(/Over the SLA of 3 s(at least )?\d/)
     await expect(page.getByRole('list', { name: 'Timeline' })).toContainText(
-      /Page accepted by on-call.*admin token acknowledged it.*Moving the consumers.*took the acknowledgement back/,
+      /Page sent to on-call.*admin token acknowledged it.*Moving the consumers.*took the acknowledgement back/,
     )
     await expect(page.getByRole('figure', { name: 'Waiting' }).locator('[data-mark=critical]')).toHaveCount(1)
     await button(page, 'Copy incident summary').click()

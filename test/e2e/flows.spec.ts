@@ -71,7 +71,7 @@ test('a flow under capacity: its countdown, its projection and the consumers it 
   await incident.getByRole('link').click()
   await expect(page.getByRole('region', { name: 'Diagnosis' })).toContainText('not keeping up')
   const whatIf = page.locator('#what-if')
-  await expect(whatIf).toContainText(/With 2 partitions, \d+ of them would idle\. Three ways out/)
+  await expect(whatIf).toContainText(/With 2 partitions, \d+ consumers? would idle\. Three ways out/)
   const waiting = page.getByRole('figure', { name: 'Waiting' })
   await expect(waiting.getByText('SLA 2 min')).toBeVisible()
   await expect(waiting.locator('.series-projected path')).toBeVisible()

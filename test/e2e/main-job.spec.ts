@@ -127,7 +127,7 @@ test('from an empty install to a page before the breach, and dead letters back w
     await fill(page.getByRole('dialog'), { Name: 'on-call', URL: pager.url })
     await button(page, 'Save channel').click()
     await button(page, 'Send a test page').click()
-    await expect(page.getByText('The test was accepted')).toBeVisible()
+    await expect(page.getByText('The test was sent')).toBeVisible()
     expect(pager.alerts.map(({ annotations }) => annotations.kind)).toContain('test')
   })
 
@@ -158,7 +158,7 @@ test('from an empty install to a page before the breach, and dead letters back w
     const { status, annotations, generatorURL } = await until(() => pages()[0], ALERT_TIMEOUT_MS)
     expect({ status, kind: annotations.kind }).toEqual({ status: 'firing', kind: 'sla-forecast' })
     const alert = rowsOf(page, 'Alerts').filter({ hasText: `${flowName} will pass its SLA` })
-    await expect(alert).toContainText(/Critical.*not keeping up.*Accepted by on-call/)
+    await expect(alert).toContainText(/Critical.*not keeping up.*Sent to on-call/)
 
     const flow = await lagwise.api('GET /flows/{id}', { id: annotations.flow_id })
     checkout.workMs = 0

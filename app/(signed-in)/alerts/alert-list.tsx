@@ -147,7 +147,8 @@ function Particulars({ alert, others, incident }: ParticularsProps): ReactNode {
   return (
     <div className="mt-0.5 flex flex-wrap items-center gap-x-3 gap-y-1 text-faint text-xs leading-5">
       <span>
-        {resolvedAt ? 'Ended' : 'Began'} <RelativeTime at={resolvedAt ?? since} />
+        {resolvedAt ? 'Ended' : alert.kind === 'sla-breach' ? 'Breached' : 'Began'}{' '}
+        <RelativeTime at={resolvedAt ?? since} />
       </span>
       <span>{source}</span>
       {rule && (

@@ -105,7 +105,7 @@ function Filters({ query, setQuery }: QueryProps): ReactNode {
         value={query.q}
         onChange={(event) => set({ q: event.target.value }, { history: 'replace' })}
       />
-      <div className="flex min-w-0 gap-2 max-md:basis-full max-md:*:w-0 max-md:*:grow">
+      <div className="flex min-w-0 gap-2 max-md:basis-full max-md:*:w-0 max-md:*:grow max-md:*:first:grow-[1.2]">
         <SourceSelect value={query.source} onChange={(source) => set({ source })} />
         <Select
           aria-label="Severity"

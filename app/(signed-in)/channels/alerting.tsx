@@ -45,7 +45,7 @@ export function AlertingCard({ seed, channels }: { seed: Seed<'GET /alerting'>; 
           {Array.isArray(notify) && notify.length === 0 ? 'Nobody' : routeWords(notify, 'Every channel')}
         </Fact>
         <Fact label="Pages repeat">Every {repeatEvery}, until acknowledged</Fact>
-        <Fact label="Dead letters">Warn when one has been left for {reviewWithin}</Fact>
+        <Fact label="Dead letters">Warn again when one has been left for {reviewWithin}</Fact>
         {ownerFrom && <Fact label="Owner from">{ownerFrom}</Fact>}
         <Fact label="Heartbeat">
           {heartbeat ? `To ${heartbeat.host}, every ${heartbeat.every}` : 'Off: nobody is told if Lagwise itself stops'}

@@ -124,7 +124,7 @@ function ChannelCard({
             <span className="font-mono text-xs">{target}</span>
           </Fact>
           <Fact label="Used by">{usersOf(channel)}</Fact>
-          <Fact label="Last accepted">{lastSentAt ? <RelativeTime at={lastSentAt} /> : 'Nothing yet'}</Fact>
+          <Fact label="Last sent">{lastSentAt ? <RelativeTime at={lastSentAt} /> : 'Nothing yet'}</Fact>
         </Facts>
         {problem && (
           <Notice tone="critical" role={test.data && 'alert'} title={problem}>
@@ -136,7 +136,7 @@ function ChannelCard({
           </Notice>
         )}
         {test.data?.state === 'sent' && !problem && (
-          <Notice tone="good" role="status" title="The test was accepted">
+          <Notice tone="good" role="status" title="The test was sent">
             Check that it reached a person.
           </Notice>
         )}

@@ -2,11 +2,11 @@ import { CircleCheck, CircleDashed, CircleX, RefreshCw, Send } from 'lucide-reac
 import type { StatusLook } from '@/app/components/status.tsx'
 import type { ChannelView, DeliveryView } from '@/lib/services/channels/view.ts'
 
-/** A receiver's yes does not prove that a person saw it, so it reads "accepted" and not "delivered". */
+/** "Delivered" or "accepted" would read as if a person had seen it, which a receiver's yes does not prove. */
 export const DELIVERY_STATE: Record<DeliveryView['state'], StatusLook & { verb: string }> = {
   queued: { word: 'Queued', verb: 'Queued for', tone: 'neutral', icon: CircleDashed },
   retrying: { word: 'Retrying', verb: 'Retrying', tone: 'warning', icon: RefreshCw },
-  sent: { word: 'Accepted', verb: 'Accepted by', tone: 'neutral', icon: Send },
+  sent: { word: 'Sent', verb: 'Sent to', tone: 'neutral', icon: Send },
   failed: { word: 'Failed', verb: 'Did not reach', tone: 'critical', icon: CircleX },
 }
 

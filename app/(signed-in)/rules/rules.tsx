@@ -140,7 +140,7 @@ function RuleRow({ rule }: { rule: RuleView }): ReactNode {
             </Explained>
           )}
         </div>
-        <p className="truncate text-muted text-xs leading-5">
+        <p className="wrap-anywhere line-clamp-2 text-muted text-xs leading-5">
           <MatchWords match={match} />
         </p>
       </Td>

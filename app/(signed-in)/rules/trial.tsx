@@ -45,7 +45,8 @@ export function Trial({ rule, storedName }: { rule: RouteInput<'POST /rules'>; s
         flush
         title={<span role="status">{data ? `Matches ${formatCount(data.total, 'flow')}` : 'Matches'}</span>}
         description={
-          lost > 0 && `Another rule wins ${formatCount(lost, 'flow')}, by being more specific or having a shorter SLA.`
+          lost > 0 &&
+          `It would not cover ${formatCount(lost)} of them: another rule is more specific, or has a shorter SLA.`
         }
       >
         <div className="p-3 empty:hidden">

@@ -108,11 +108,11 @@ const NOTICES: Record<NoticeEvent, string | null> = {
   resolved: 'All-clear',
 }
 
-/** A receiver's yes does not prove that a person saw it, so it reads "accepted" and not "delivered". */
+/** "Delivered" or "accepted" would read as if a person had seen it, which a receiver's yes does not prove. */
 const OUTCOMES = {
   queued: 'queued for',
   retrying: 'being retried to',
-  sent: 'accepted by',
+  sent: 'sent to',
   failed: 'not delivered to',
 }
 

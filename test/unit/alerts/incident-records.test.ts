@@ -124,7 +124,7 @@ test('the timeline says what happened and who did what, and nothing of other flo
     'config file created the rule checkout',
     'Critical: checkout on orders will pass its SLA',
     'Warning: checkout on orders has stalled',
-    'Page accepted by hook',
+    'Page sent to hook',
     'Critical: checkout on orders is past its SLA',
     'admin token acknowledged it',
     'admin token silenced it for 1 min',
@@ -133,7 +133,7 @@ test('the timeline says what happened and who did what, and nothing of other flo
     'The skip of 4 records on partition 0 ended',
     'Resolved: checkout on orders has stalled',
     'Resolved: checkout on orders is past its SLA',
-    'All-clear accepted by hook',
+    'All-clear sent to hook',
   ])
   expect(markdown).toContain(`<${PUBLIC_URL}/incidents/${id}>`)
   expect(markdown).not.toContain('search')

@@ -108,7 +108,9 @@ function Cause({
             {topFrame && shortFrame(topFrame)}
           </span>
         </div>
-        <p className="truncate text-muted">{exception ? message : 'The message does not name an exception'}</p>
+        <p className="wrap-anywhere line-clamp-2 text-muted">
+          {exception ? message : 'The message does not name an exception'}
+        </p>
       </div>
       <p className="w-36 shrink-0 text-faint text-xs leading-5 @max-4xl:hidden">
         {lastSeenAt && firstSeenAt && (

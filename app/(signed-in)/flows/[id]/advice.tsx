@@ -87,7 +87,7 @@ function WaysOut({ cap }: { cap: Cap }): ReactNode {
     <div className="rounded-md border bg-sunken px-3 py-2">
       <p className="font-medium">
         {by === 'partitions'
-          ? `With ${formatCount(limit, 'partition')}, ${formatCount(surplus)} of them would idle.`
+          ? `With ${formatCount(limit, 'partition')}, ${formatCount(surplus, 'consumer')} would idle.`
           : `What they call can bear only ${formatCount(limit)}.`}{' '}
         Three ways out:
       </p>
