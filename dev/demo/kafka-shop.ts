@@ -54,7 +54,8 @@ export async function startKafkaShop(
       maxBytesPerPartition: 4_096,
     })
     consumers.push(consumer)
-    consumer.on(consumer.events.CRASH, ({ payload }) => onError(payload.error))
+    // A consumer that restarts by itself, as each does while a new broker loads its groups, is no news.
+    consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || onError(payload.error))
     await consumer.connect()
     await consumer.subscribe({ topic: prefix + topic, fromBeginning: true })
     await consumer.run({
