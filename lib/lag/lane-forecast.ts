@@ -1,5 +1,5 @@
 import { type Curve, countOf, indexOfArrival, rateOver, size, timeOf } from './curve.ts'
-import { commitInterval, FIRST_SIGHT, headOf, type Lane, overdueAfter } from './lane.ts'
+import { commitInterval, FIRST_SIGHT, headOf, isStopped, type Lane } from './lane.ts'
 import { meterRate } from './meter.ts'
 import { clamp, type Pace } from './pace.ts'
 import { type Line, waitingIn } from './queued.ts'
@@ -45,7 +45,7 @@ const MOST_POINTS_READ = 128
 export function forecastLane(facts: LaneFacts, pace: Pace): LaneForecast {
   const { lane, curve, waiting } = facts
   const stillSeconds = pace.now - lane.restedAt
-  const stopped = stillSeconds > overdueAfter(lane, pace)
+  const stopped = isStopped(lane, waiting, pace)
   const throughput = lane.spell && measureThroughput(lane.spell, pace)
   const capacity = stopped ? 0 : (throughput?.value ?? Math.max(lane.capacity, meterRate(lane) || 0))
   const arrivals = ongoingArrivals(curve, pace)

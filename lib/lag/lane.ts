@@ -120,12 +120,15 @@ function observeCommit(lane: Lane, commit: number, end: number, pace: Pace): voi
   else if (lane.nap && pace.now - lane.nap.endedAt > lane.nap.seconds) lane.nap = null
   // One late commit ends a pause. Two in a row are the consumer's new pace, as is more pause than work in one backlog.
   const paused = late && !lane.lastWasLate && !again
+  const napSeconds = lane.nap?.habit ? lane.nap.seconds : 0
   const whole = lane.rest === COMMIT
-  if (paused) clearMeter(lane)
+  if (paused && !napSeconds) clearMeter(lane)
   else if (lane.rest !== FIRST_SIGHT) addToMeter(lane, done, seconds, pace.window)
 
   // Behind: it has not finished even what was there a poll ago. Anything newer may just be in flight.
-  if (commit < lane.end) {
+  // A job that stops in mid-interval seems so too, and that short last interval is not its pace.
+  const windingDown = lane.spell === null && seconds + pace.poll < Math.max(lane.commitSeconds, napSeconds) && !late
+  if (commit < lane.end && !windingDown) {
     const busy = lane.spell !== null || commit < lane.endAtRest
     lane.spell ??= createSpell(pace.now, lane.capacity)
     if (busy && whole && !paused) {
@@ -196,4 +199,16 @@ export function overdueAfter(lane: Lane, pace: Pace): number {
   const excused = Math.max(overdue, lane.nap?.habit ? 1.1 * lane.nap.seconds + pace.poll : 0)
   // A queue shows each message as it is done, so no habit hides work there for a whole SLA.
   return pace.stale && pace.sla ? Math.min(excused, Math.max(pace.sla, pace.stale + pace.poll)) : excused
+}
+
+/** Whether this is longer than a consumer at work goes without a commit. */
+export function isPause(seconds: number, pace: Pace): boolean {
+  return seconds > 1.25 * SLOW_COMMIT_SECONDS + 1.5 * pace.poll
+}
+
+/** For a lane with work to do. No habit excuses a pause once there is only just time to page. */
+export function isStopped(lane: Lane, waiting: number, pace: Pace): boolean {
+  const still = pace.now - lane.restedAt
+  const outOfTime = (pace.sla ?? Infinity) - waiting <= pace.notice + pace.stale / 2
+  return still > overdueAfter(lane, pace) || (outOfTime && isPause(still, pace))
 }

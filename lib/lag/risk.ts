@@ -1,4 +1,4 @@
-import { COMMIT, commitInterval, FIRST_SIGHT } from './lane.ts'
+import { COMMIT, commitInterval, FIRST_SIGHT, isPause } from './lane.ts'
 import type { LaneForecast } from './lane-forecast.ts'
 import { clamp, type Pace } from './pace.ts'
 import { secondsUntilWait, waitingIn } from './queued.ts'
@@ -48,8 +48,10 @@ export function leastWaiting(forecast: LaneForecast, pace: Pace): number {
 function stoppedRisk(forecast: LaneForecast, sla: number, pace: Pace): Risk {
   const { lane, waiting } = forecast
   if (outlastsDeploy(forecast, pace)) return waiting > sla ? 'breached' : 'likely'
-  // On average a consumer works on for half an interval after its last commit.
-  const left = sla - waiting + (lane.commits > 0 ? Math.max(0, commitInterval(lane, pace) - pace.poll) / 2 : 0)
+  // On average a consumer works on for half an interval after its last commit. A batch job does not.
+  const interval = commitInterval(lane, pace)
+  const worksOn = lane.commits > 0 && !isPause(interval + 3 * lane.commitSpread, pace)
+  const left = sla - waiting + (worksOn ? Math.max(0, interval - pace.poll) / 2 : 0)
   if (left < 0) return 'breached'
   return left <= pace.notice + pace.stale / 2 ? 'likely' : 'possible'
 }

@@ -9,7 +9,7 @@ import {
   size,
   timeOf,
 } from './curve.ts'
-import { FIRST_SIGHT, headOf, type Lane, overdueAfter, type Stuck } from './lane.ts'
+import { FIRST_SIGHT, headOf, isStopped, type Lane, overdueAfter, type Stuck } from './lane.ts'
 import { forecastLane, type LaneForecast } from './lane-forecast.ts'
 import { meterRate, meterSeconds } from './meter.ts'
 import type { Pace } from './pace.ts'
@@ -117,7 +117,10 @@ export function surveyLane(
 ): PartitionReading {
   const head = headOf(lane)
   const due = Math.max(lane.end - head, 0)
-  const stopped = due > 0 && pace.now - lane.restedAt > overdueAfter(lane, pace)
+  const overdue = due > 0 && pace.now - lane.restedAt > overdueAfter(lane, pace)
+  const arrival = due > 0 || (pace.hold > 0 && backlog > 0) ? arrivalOfHead(survey, lane, curve, overdue) : null
+  const waiting = arrival ? surveyWaiting(survey, arrival, pace) : 0
+  const stopped = due > 0 && isStopped(lane, waiting, pace)
   const arrivals = rateOver(curve, pace.now, pace.window, pace.watchedSince)
   const drain = stopped ? 0 : meterRate(lane)
   survey.lanes++
@@ -127,11 +130,8 @@ export function surveyLane(
   if (drain > 0) survey.drainSeconds = Math.min(survey.drainSeconds, meterSeconds(lane))
   surveyLastArrival(survey, curve)
 
-  let waiting = 0
   let state: PartitionReading['state'] = 'caught-up'
-  if (due > 0 || (pace.hold > 0 && backlog > 0)) {
-    const arrival = arrivalOfHead(survey, lane, curve, stopped)
-    waiting = surveyWaiting(survey, arrival, pace)
+  if (arrival) {
     // The wait counts from the next offset, and the one in doubt may be a message that is older.
     if (lane.stuck?.found === 'maybe-marker') survey.waitingHigh = Infinity
     const delay = due / Math.max(lane.capacity, drain || 0)
@@ -168,11 +168,11 @@ function surveyLastArrival(survey: Survey, curve: Curve): void {
   survey.lastArrivalAt = at
 }
 
-function arrivalOfHead(survey: Survey, lane: Lane, curve: Curve, stopped: boolean): Arrival {
+function arrivalOfHead(survey: Survey, lane: Lane, curve: Curve, overdue: boolean): Arrival {
   const { stuck } = lane
   const arrival = stuck?.arrival ?? scratch
   if (arrival === scratch) findArrival(curve, headOf(lane), scratch)
-  if (stopped && arrival === scratch) stuckOf(lane).arrival = { ...scratch }
+  if (overdue && arrival === scratch) stuckOf(lane).arrival = { ...scratch }
   return stuck === null || stuck.timestamp === null ? arrival : withTimestamp(survey, arrival, stuck.timestamp)
 }
 

@@ -180,6 +180,37 @@ describe('commit cadence', () => {
     expect(flow.run(2 * HOUR + 10, 2 * HOUR + 200, (t) => log(t, [[10 * t, done(2 * HOUR)]])).paged).toBe(true)
   })
 
+  test('the last few messages of a batch are not taken for its pace', () => {
+    // It commits on a timer, so one commit a cycle holds only the end of the run.
+    const done = (t: number) => 50 * (t - (t % 120)) + (t % 120 < 30 ? -100 : -50)
+    const flow = watch()
+    flow.run(120, HOUR, (t) => log(t, [[50 * t, done(t)]]))
+    const settled = flow.polls.filter(({ second }) => second > 900)
+    expect(new Set(settled.map(({ reading, paged }) => paged || reading.status))).toEqual(new Set(['healthy']))
+  })
+
+  test('a job that comes and goes between two polls is a habit, and not a reset each time', () => {
+    const flow = watch({ slaSeconds: 900 })
+    flow.run(0, 2 * HOUR, (t) => log(t, [[10 * t, 10 * (t - (t % 300))]], { consumers: t === 0 ? 1 : 0 }))
+    const settled = flow.polls.filter(({ second }) => second > 1300)
+    expect(settled.filter(({ paged, reading }) => paged || reading.diagnosis.code === 'offsets-reset')).toEqual([])
+  })
+
+  test.each([120, 180])('a job that runs every %i s and then dies is paged before its SLA breaks', (every) => {
+    const flow = watch()
+    flow.run(0, HOUR + 400, (t) => log(t, [[10 * t, 10 * Math.min(t - (t % every), HOUR)]]))
+    const page = flow.polls.find(({ second, paged }) => second > HOUR / 2 && paged)!
+    expect(page.second - HOUR).toSatisfy((waited: number) => waited > every && waited <= 270)
+  })
+
+  test('a habit does not excuse a job that dies with old messages left', () => {
+    const done = (t: number) => 1800 * (Math.floor(t / 180) - 1) + Math.min(1800, 60 * (t % 180))
+    const flow = watch()
+    flow.run(180, HOUR + 400, (t) => log(t, [[10 * t, done(Math.min(t, HOUR + 10))]]))
+    const page = flow.polls.find(({ second, paged }) => second > HOUR / 2 && paged)!
+    expect(value(page, 'waitingSeconds')).toSatisfy((waited: number) => waited > 180 && waited <= 270)
+  })
+
   test('commits that are rarer than the SLA are no excuse', () => {
     const flow = watch()
     flow.run(0, 2 * HOUR, (t) => log(t, [[10 * t, 6000 * Math.floor(t / 600)]]))
