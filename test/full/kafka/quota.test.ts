@@ -5,6 +5,8 @@ import { startKafka } from '../../../dev/brokers/kafka.ts'
 import { Cluster } from '../../../lib/brokers/kafka/client/cluster.ts'
 import { messages, openKafka, redriveJob, scanAll, startApplications } from '../../support/kafka.ts'
 
+const BYTE_RATES = ['consumer_byte_rate', 'producer_byte_rate'] as const
+
 test('under a quota, a scan and a re-drive are slower and whole', async () => {
   const kafka = await startKafka()
   onTestFinished(() => kafka.stop())
@@ -16,8 +18,8 @@ test('under a quota, a scan and a re-drive are slower and whole', async () => {
   // A megabyte, against a quota that lets a third of it through at once.
   const cluster = new Cluster(kafka.brokers, {}, 30_000)
   onTestFinished(() => cluster.close())
-  async function allow(value: number) {
-    const ops = (['consumer_byte_rate', 'producer_byte_rate'] as const).map((key) => ({
+  async function allow(value: number, keys: readonly ('consumer_byte_rate' | 'producer_byte_rate')[] = BYTE_RATES) {
+    const ops = keys.map((key) => ({
       key,
       value,
       remove: false as const,
@@ -40,4 +42,13 @@ test('under a quota, a scan and a re-drive are slower and whole', async () => {
   expect((await scanAll(broker, target)).partial).toMatch(/under a quota/)
   await allow(1e9)
   expect((await scanAll(broker, target)).letters).toHaveLength(1000)
+
+  // Three megabytes in one transaction would be held back for longer than it may last.
+  for (let batch = 0; batch < 40; batch++) await apps.send(dlq, messages(50, { value: randomBytes(1000) }))
+  const all = (await scanAll(broker, dlq)).letters
+  await allow(50_000, ['producer_byte_rate'])
+  const large = redriveJob(broker, dlq, all, target)
+  await large.run({ allowance: async () => 10_000 })
+  expect(new Set(large.results())).toEqual(new Set(['sent']))
+  expect((await scanAll(broker, target)).letters).toHaveLength(4000)
 })

@@ -53,6 +53,10 @@ export class Cluster {
     return this.#links.values().reduce((sum, link) => sum + link.requests, 0)
   }
 
+  get throttledMs(): number {
+    return this.#links.values().reduce((sum, link) => sum + link.throttledMs, 0)
+  }
+
   /** Whether the settings name this address, as opposed to a broker having advertised it. */
   isSeed(link: Link): boolean {
     return this.#seedLinks().includes(link)

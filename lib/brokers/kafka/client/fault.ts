@@ -31,12 +31,12 @@ export const MESSAGE_TOO_LARGE = 10
 export const COORDINATOR_NOT_AVAILABLE = 15
 export const GROUP_AUTHORIZATION_FAILED = 30
 
-/** Kafka answers a fetch that is over quota at once, with nothing in it, and reads no more until the quota allows. */
+/** Kafka answers a request that is over quota at once (a fetch with nothing in it), and then reads no more for a time. */
 export const THROTTLED = new Fault(
   {
     code: 'unavailable',
-    message: "Kafka is holding Lagwise's reads back under a quota.",
-    fix: 'Raise consumer_byte_rate or request_percentage for its user, or for the client id lagwise.',
+    message: 'Kafka is holding Lagwise back under a quota.',
+    fix: 'Raise consumer_byte_rate, producer_byte_rate or request_percentage for its user, or for the client id lagwise.',
   },
   'THROTTLED',
   true,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type API, apiVersionsV1, Connection, protocolAPIsById, ResponseError } from '@platformatic/kafka'
 import { type Address, formatAddress } from '../settings.ts'
-import { Fault } from './fault.ts'
+import { Fault, THROTTLED } from './fault.ts'
 import { linkProblem, type Progress } from './link-problem.ts'
 import type { Security } from './sign-in.ts'
 
@@ -23,12 +23,15 @@ interface Session {
 export class Link {
   readonly name: string
   requests = 0
+  /** How long the broker's quotas have held this connection back, in all. */
+  throttledMs = 0
   readonly #address: Address
   readonly #security: Security
   readonly #requestTimeoutMs: number
   #session: Session | undefined
   #opening: Promise<Session | Fault> | undefined
   #failure: Fault | undefined
+  #mutedUntilMs = 0
   #closed = false
 
   constructor(address: Address, security: Security, requestTimeoutMs: number) {
@@ -51,6 +54,10 @@ export class Link {
 
   /** Sends the first of `versions` that this broker speaks. Error codes inside the reply are left for the caller. */
   async call<Args extends unknown[], Reply>(versions: API<Args, Reply>[], ...args: Args): Promise<Reply | Fault> {
+    // The broker reads nothing from a connection that it has throttled, so a request sent now could only time out.
+    const mutedMs = this.#mutedUntilMs - performance.now()
+    if (mutedMs > this.#requestTimeoutMs) return THROTTLED
+    if (mutedMs > 0) await sleep(mutedMs)
     const session = await this.#ready()
     if (session instanceof Fault) return session
     const api = versions.find(({ key, version }) => {
@@ -123,6 +130,9 @@ export class Link {
       throw error
     })
     session.progress.answered++
+    const { throttleTimeMs = 0 } = reply as { throttleTimeMs?: number }
+    this.throttledMs += throttleTimeMs
+    this.#mutedUntilMs = performance.now() + throttleTimeMs
     return reply
   }
 

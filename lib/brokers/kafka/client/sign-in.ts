@@ -1,4 +1,9 @@
-import type { CallbackWithPromise, ConnectionOptions, SASLOptions } from '@platformatic/kafka'
+import {
+  type CallbackWithPromise,
+  type ConnectionOptions,
+  type SASLOptions,
+  saslOAuthBearer,
+} from '@platformatic/kafka'
 import { z } from 'zod'
 import { BrokerError } from '../../broker.ts'
 import { networkProblem } from '../../network-problem.ts'
@@ -10,6 +15,9 @@ export type Security = Pick<ConnectionOptions, 'tls' | 'sasl'>
 
 const TOKEN_TIMEOUT_MS = 4000
 
+/** The library's timer to sign in again overflows at 25 days, and would then fire without end. */
+const LONGEST_SESSION_MS = 7n * 86_400_000n
+
 const tokenReply = z.object({ access_token: z.string().min(1), expires_in: z.coerce.number().catch(0) })
 
 /** Made once per source, so that its connections share a token. */
@@ -18,16 +26,29 @@ export function securityOf({ tls, sasl }: KafkaSettings): Security {
 }
 
 function saslOptions(sasl: SaslSettings): SASLOptions {
-  const bearer = { mechanism: 'OAUTHBEARER', authBytesValidator: rejectChallenge } as const
   switch (sasl.mechanism) {
     case 'oauthbearer':
-      return { ...bearer, token: cachedTokens(sasl), oauthBearerExtensions: sasl.extensions }
+      return bearer(cachedTokens(sasl), sasl.extensions)
     case 'aws-msk-iam':
-      return { ...bearer, token: (): Promise<string> => signForMsk(sasl.region) }
+      return bearer(() => signForMsk(sasl.region))
     default: {
       const mechanism = sasl.mechanism.toUpperCase() as Uppercase<typeof sasl.mechanism>
       return { mechanism, username: sasl.username, password: sasl.password }
     }
+  }
+}
+
+function bearer(token: () => Promise<string>, extensions: Record<string, string> = {}): SASLOptions {
+  return {
+    mechanism: 'OAUTHBEARER',
+    token,
+    authBytesValidator: rejectChallenge,
+    authenticate(_mechanism, connection, api, _username, _password, provider = token, done): void {
+      saslOAuthBearer.authenticate(api, connection, provider, extensions, (error, reply) => {
+        if (reply && reply.sessionLifetimeMs > LONGEST_SESSION_MS) reply.sessionLifetimeMs = LONGEST_SESSION_MS
+        done(error, reply)
+      })
+    },
   }
 }
 

@@ -7,6 +7,10 @@ import { CHUNK_BYTES, type Pick, pickLetters, type Ready, sizeOf } from './picks
 import { Producer, plainIdentity } from './producer.ts'
 import { Transactions } from './transactions.ts'
 
+/** A quota's delay counts against a transaction's timeout, so transactions start small and grow while it is short. */
+const FIRST_BYTES = 512 * 1024
+const BEARABLE_THROTTLE_MS = 5000
+
 /** Two sets of connections, so that the next letters are read while the last are written. */
 interface Clusters {
   reads: Cluster
@@ -35,6 +39,7 @@ export async function redrive({ reads, writes }: Clusters, name: string, pass: R
   const chunks = pickLetters(reads, dlq, cursor, pass, slabs)
   const nextChunk = readAhead(chunks)
   let ready: Pick[] = []
+  let budgetBytes = FIRST_BYTES
   try {
     for (;;) {
       if (ready.length === 0) ready = await nextChunk()
@@ -51,8 +56,12 @@ export async function redrive({ reads, writes }: Clusters, name: string, pass: R
       if (allowed === 0) return { finished: false, guarantee }
       const bytes = ready.reduce((sum, pick) => sum + sizeOf(pick), 0)
       if (ready.length < allowed && bytes < CHUNK_BYTES / 2) ready = ready.concat(await nextChunk())
-      const batch = ready.splice(0, allowed)
+      const batch = ready.splice(0, Math.min(allowed, countWithin(ready, budgetBytes)))
+      const { throttledMs } = writes
       await sendBatch(sender, batch)
+      const sentBytes = batch.reduce((sum, pick) => sum + sizeOf(pick), 0)
+      const bearable = writes.throttledMs - throttledMs <= BEARABLE_THROTTLE_MS
+      budgetBytes = bearable ? Math.max(budgetBytes, 2 * sentBytes) : sentBytes / 2
       // Letters are sent in the order that they were prepared in, so all before this one are done with.
       const last = batch.findLast(isReady)
       if (last) slabs.freeBefore(last.outgoing.content)
@@ -60,6 +69,16 @@ export async function redrive({ reads, writes }: Clusters, name: string, pass: R
   } finally {
     chunks.return().catch(() => {})
   }
+}
+
+/** How many of the first picks fit, and never none. */
+function countWithin(picks: Pick[], bytes: number): number {
+  let left = bytes
+  const over = picks.findIndex((pick) => {
+    left -= sizeOf(pick)
+    return left < 0
+  })
+  return over < 0 ? picks.length : Math.max(over, 1)
 }
 
 function cursorPast(ready: Ready[]): Map<number, bigint> {

@@ -11,6 +11,9 @@ export interface PartitionRef {
 /** In a request, each topic's asks. In a reply, its answers, indexed by partition id. */
 export type ByTopic<Item> = Map<string, Item[]>
 
+/** A quota on bytes can hold a connection back for any time. One on requests holds it for a second at most. */
+type Metered<Answer> = ByTopic<Answer> & { throttleTimeMs: number }
+
 const CONSUMER_REPLICA_ID = -1
 const READ_COMMITTED = 1
 const ALL_REPLICAS = -1
@@ -103,10 +106,11 @@ export const fetchV10 = createAPI<[ByTopic<FetchAsk>, number], ByTopic<Fetched>>
       writer.appendInt32(leaderEpoch).appendInt64(ask.offset).appendInt64(logStart).appendInt32(ask.maxBytes)
     }).appendInt32(forgotten)
   },
-  (_id: number, _key: number, _version: number, reply: Reader): ByTopic<Fetched> => {
+  (_id: number, _key: number, _version: number, reply: Reader): Metered<Fetched> => {
     const reader = ByteReader.ofReply(reply)
-    reader.skip(10) // throttle time, and the error and id of a session
-    return readAnswers(reader, () => {
+    const throttleTimeMs = reader.int32()
+    reader.skip(6) // the error and id of a session
+    const answers = readAnswers(reader, () => {
       const errorCode = reader.int16()
       reader.skip(8) // high watermark
       const stable = reader.int64()
@@ -117,6 +121,7 @@ export const fetchV10 = createAPI<[ByTopic<FetchAsk>, number], ByTopic<Fetched>>
       }))
       return { errorCode, stable, aborted, batches: reader.bytes(reader.int32()) ?? Buffer.alloc(0) }
     })
+    return Object.assign(answers, { throttleTimeMs })
   },
   false,
   false,
@@ -133,13 +138,14 @@ export const produceV7 = createAPI<[ByTopic<ProduceAsk>, string | null, number],
     const writer = Writer.create().appendString(transactionalId, false).appendInt16(ALL_REPLICAS).appendInt32(timeoutMs)
     return appendAsks(writer, asks, (ask) => writer.appendBytes(ask.batch, false))
   },
-  (_id: number, _key: number, _version: number, reply: Reader): ByTopic<{ errorCode: number }> => {
+  (_id: number, _key: number, _version: number, reply: Reader): Metered<{ errorCode: number }> => {
     const reader = ByteReader.ofReply(reply)
-    return readAnswers(reader, () => {
+    const answers = readAnswers(reader, () => {
       const errorCode = reader.int16()
       reader.skip(24) // base offset, append time and log start
       return { errorCode }
     })
+    return Object.assign(answers, { throttleTimeMs: reader.int32() })
   },
   false,
   false,
