@@ -18,7 +18,7 @@ const FILTERS = {
   '--key <key>': 'the whole key',
   '--header <name[=text]>': 'a header',
   '--field <path[=text]>': 'a dotted path in a JSON body',
-  '--from <time>': 'failed at or after this RFC 3339 time',
+  '--from <time>': 'failed at or after this: now-1h, or an RFC 3339 time',
   '--to <time>': 'failed before it',
 }
 

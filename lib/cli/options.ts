@@ -46,6 +46,14 @@ export function several(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...parts]
 }
 
+export function severalOf(choices: readonly string[]): (text: string, earlier?: string[]) => string[] {
+  return (text, earlier) => {
+    const given = several(text, earlier)
+    if (given.every((one) => choices.includes(one))) return given
+    throw new InvalidArgumentError(`Expected any of ${choices.join(', ')}.`)
+  }
+}
+
 function serverUrl(text: string): string {
   const url = URL.parse(text.includes('://') ? text : `http://${text.trim()}`)
   if (!url || !/^https?:$/.test(url.protocol)) throw new InvalidArgumentError('Expected an http:// or https:// URL.')

@@ -1,4 +1,6 @@
 import { type Command, Option } from 'commander'
+import { ALERT_STATES } from '../alerts/alert.ts'
+import { STATUSES } from '../lag/reading.ts'
 import { addDeadLetterCommands } from './dlq-commands.ts'
 import {
   action,
@@ -7,6 +9,7 @@ import {
   remoteCommand,
   requireOneOf,
   several,
+  severalOf,
   someText,
   wholeNumber,
   withTexts,
@@ -25,7 +28,7 @@ const MATCHERS = {
 
 export function addRemoteCommands(program: Command): void {
   ofSource(answering(program, 'lag [words...]', 'list flows, worst first'))
-    .option('--status <statuses>', 'only these, such as late,at-risk', several)
+    .option('--status <statuses>', 'only these, such as late,at-risk', severalOf(STATUSES))
     .option('--limit <count>', 'only the worst', wholeNumber(1))
     .option('--exit-code', 'exit with 3 unless every flow is seen to be fine')
     .action(action(async () => (await import('./lag.ts')).lag))
@@ -33,7 +36,7 @@ export function addRemoteCommands(program: Command): void {
   ofSource(answering(program, 'alerts [words...]', 'list alerts, firing pages first'))
     .addOption(
       new Option('--state <states>', 'any of pending, firing, recovering and resolved')
-        .argParser((text) => several(text))
+        .argParser((text) => severalOf(ALERT_STATES)(text))
         .default(['pending', 'firing', 'recovering'], 'all but resolved'),
     )
     .addOption(new Option('--severity <severity>', 'only this').choices(['critical', 'warning']))

@@ -2,7 +2,12 @@ import { z } from 'zod'
 
 /** Spread into a list's input. Here the cursor is a position; a list kept in the store may use a row id. */
 export const paging = {
-  limit: z.coerce.number<number | string>().int().min(1).max(1000).default(100),
+  limit: z.coerce
+    .number<number | string>('Expected a whole number from 1 to 1,000')
+    .int()
+    .min(1)
+    .max(1000)
+    .default(100),
   cursor: z
     .string()
     .regex(/^\d{1,15}$/, 'Not a cursor that this list gave out')

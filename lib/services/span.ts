@@ -19,12 +19,28 @@ export function resolveSpan({ from, to }: { from: string; to: string }, nowMs: n
   return { fromMs, toMs }
 }
 
+const EXPECTED = 'Expected now, now-1h, an RFC 3339 time or epoch milliseconds'
+
+/** A time that is fixed as it is read, for an input that is stored. It gives RFC 3339. */
+export const fixedMoment = moment.transform((text, context) => {
+  const atMs = parseMomentMs(text, Date.now())
+  if (atMs !== null) return new Date(atMs).toISOString()
+  context.addIssue(EXPECTED)
+  return z.NEVER
+})
+
 function momentMs(path: string, text: string, nowMs: number): number {
+  const atMs = parseMomentMs(text, nowMs)
+  if (atMs === null) throw new UserError('invalid', `${path}: ${EXPECTED}`, [{ path, message: EXPECTED }])
+  return atMs
+}
+
+function parseMomentMs(text: string, nowMs: number): number | null {
   if (text === 'now') return nowMs
   if (/^\d{12,14}$/.test(text)) return Number(text)
-  if (z.iso.datetime({ offset: true }).safeParse(text).success) return Date.parse(text)
+  // In a query, the + of a zone that was not percent-encoded arrives as a space.
+  const dated = text.replace(/ (?=\d\d:\d\d$)/, '+')
+  if (z.iso.datetime({ offset: true }).safeParse(dated).success) return Date.parse(dated)
   const agoSeconds = text.startsWith('now-') ? parseDurationSeconds(text.slice(4)) : null
-  if (agoSeconds !== null) return nowMs - agoSeconds * 1000
-  const message = 'Expected now, now-1h, an RFC 3339 time or epoch milliseconds'
-  throw new UserError('invalid', `${path}: ${message}`, [{ path, message }])
+  return agoSeconds === null ? null : nowMs - agoSeconds * 1000
 }

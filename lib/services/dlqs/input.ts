@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { fixedMoment } from '../span.ts'
 
 export const id = z.string().min(1).max(100)
 
@@ -11,7 +12,6 @@ export const messageId = z
 const text = z.string().max(1000)
 // With no name, it would hold for every dead letter.
 const named = text.regex(/^(?:$|\s*[^\s=])/, 'Give a name before the =')
-const moment = z.iso.datetime({ offset: true, error: 'Expected a time such as 2027-01-31T09:00:00Z' })
 
 /** Every filter that is given has to hold. Text matches anywhere, in any case. */
 export const filters = {
@@ -20,8 +20,8 @@ export const filters = {
   key: text.optional().describe('The whole key'),
   header: named.optional().describe('`name`, or `name=text`'),
   field: named.optional().describe('A dotted path in a JSON body: `customer.id`, or `customer.id=42`'),
-  from: moment.optional().describe('Failed at or after'),
-  to: moment.optional().describe('Failed before'),
+  from: fixedMoment.optional().describe('Failed at or after: `now-1h`, an RFC 3339 time or epoch milliseconds'),
+  to: fixedMoment.optional().describe('Failed before'),
 }
 
 export const selection = z

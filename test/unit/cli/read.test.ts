@@ -75,6 +75,7 @@ test('a failure says what to do and exits with 1, and a misuse with 2', async ()
     [['lag', '--url', `127.0.0.1:${await freePort()}`], 1, 'Cannot reach Lagwise'],
     [['lag', ...at, '--source', 'evnts'], 1, 'There is no source named "evnts"'],
     [['silence', 'add', ...at, '--group', '*', '--for', '1h', '--reason', 'x'], 1, 'This would silence everything'],
+    [['lag', ...at, '--status', 'late,atrisk'], 2, 'Expected any of late, failing, at-risk'],
     [['dlq', 'discard', 'any', ...at, '--reason', 'x', '--yes'], 2, 'give one of --all, --id, --search'],
     [['dlq', 'redrive', 'any', ...at, '--all', '--cause', '', '--yes'], 2, 'It is empty'],
   ] as const)
