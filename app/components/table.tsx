@@ -2,7 +2,13 @@ import { clsx } from 'clsx'
 import Link from 'next/link'
 import type { ComponentProps, ReactNode } from 'react'
 
-const SHOWN_FROM = { sm: 'max-sm:hidden', md: 'max-md:hidden', lg: 'max-lg:hidden', xl: 'max-xl:hidden' }
+const SHOWN_FROM = {
+  sm: 'max-sm:hidden',
+  md: 'max-md:hidden',
+  lg: 'max-lg:hidden',
+  xl: 'max-xl:hidden',
+  wide: 'max-[84rem]:hidden',
+}
 
 interface Column {
   /** Right-aligned, with aligned digits. */

@@ -29,9 +29,7 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
   const dialog = page.getByRole('dialog')
 
   await visit(page, lagwise, '/alerts')
-  await expect(
-    alerts.filter({ hasText: /is past its SLA.*Breached.*Owner shop.*Runbook.*Sent to on-call/ }),
-  ).toHaveCount(3)
+  await expect(alerts.filter({ hasText: /is past its SLA.*Owner shop.*Runbook.*Sent to on-call/ })).toHaveCount(3)
   await expectAccessible(page)
 
   await expect(page.locator('link[rel=icon]')).toHaveAttribute('data-signal', 'critical')

@@ -46,6 +46,7 @@ test('a poison pill is found from its flow and skipped, and the consumer goes on
   await until(async () => (await lagwise.api('GET /flows/{id}', { id })).partitions[0]?.state === 'stalled', 200_000)
   await visit(page, lagwise, `/flows/${id}`)
 
+  await expect(page.getByRole('link', { name: 'Nobody was told: there is no channel' })).toBeVisible()
   await button(page, 'See the records that partition 0 is stuck at').click()
   await expect(page.getByRole('radio', { name: /^13.*Suspect/ })).toBeChecked()
   await expect(page.getByRole('region', { name: 'Chosen record' })).toContainText('Not valid JSON')

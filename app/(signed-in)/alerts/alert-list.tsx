@@ -13,7 +13,7 @@ import { RelativeTime } from '@/app/components/time.tsx'
 import { Explained } from '@/app/components/tooltip.tsx'
 import { useAction } from '@/app/data/action.ts'
 import { useSteadyRows } from '@/app/data/steady.ts'
-import { useMay } from '@/app/data/summary.ts'
+import { useMay, useSummary } from '@/app/data/summary.ts'
 import type { AlertView } from '@/lib/services/alerts/view.ts'
 import { DELIVERY_STATE } from '../channels/looks.ts'
 import { AlertDialog } from './alert-dialog.tsx'
@@ -147,8 +147,7 @@ function Particulars({ alert, others, incident }: ParticularsProps): ReactNode {
   return (
     <div className="mt-0.5 flex flex-wrap items-center gap-x-3 gap-y-1 text-faint text-xs leading-5">
       <span>
-        {resolvedAt ? 'Ended' : alert.kind === 'sla-breach' ? 'Breached' : 'Began'}{' '}
-        <RelativeTime at={resolvedAt ?? since} />
+        {resolvedAt ? 'Ended' : 'Began'} <RelativeTime at={resolvedAt ?? since} />
       </span>
       <span>{source}</span>
       {rule && (
@@ -173,7 +172,7 @@ function Particulars({ alert, others, incident }: ParticularsProps): ReactNode {
           <StatusBadge plain look={{ ...DELIVERY_STATE[state], word: `${DELIVERY_STATE[state].verb} ${channel}` }} />
         </Explained>
       ))}
-      {state === 'firing' && !muted && deliveries.length === 0 && <span>Not sent so far</span>}
+      {state === 'firing' && !muted && deliveries.length === 0 && <Unsent />}
       {acknowledged && (
         <Badge plain tone="info" icon={Check}>
           Acknowledged by {acknowledged.by}
@@ -192,6 +191,15 @@ function Particulars({ alert, others, incident }: ParticularsProps): ReactNode {
         </span>
       )}
     </div>
+  )
+}
+
+function Unsent(): ReactNode {
+  if (useSummary().channels > 0) return <span>Not sent so far</span>
+  return (
+    <Link href="/channels" prefetch={false} className="link relative">
+      Nobody was told: there is no channel
+    </Link>
   )
 }
 

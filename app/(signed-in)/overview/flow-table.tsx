@@ -40,13 +40,13 @@ export function FlowTable({ steady, withSource }: FlowTableProps): ReactNode {
           <Th numeric from="md" className="w-26">
             <FigureTerm name="breachInSeconds" />
           </Th>
-          <Th numeric from="md" className="w-26">
+          <Th numeric from="xl" className="w-26">
             <FigureTerm name="backlog" />
           </Th>
-          <Th numeric from="xl" className="w-24">
+          <Th numeric from="wide" className="w-24">
             <FigureTerm name="arrivalsPerSecond" />
           </Th>
-          <Th numeric from="xl" className="w-30">
+          <Th numeric from="wide" className="w-30">
             <FigureTerm name="drainPerSecond" />
           </Th>
         </>
@@ -110,14 +110,14 @@ const FlowRow = memo(function FlowRow({ flow, left, withSource }: FlowRowProps):
           <FigureValue skipped name="breachInSeconds" figure={figures.breachInSeconds} />
         )}
       </Td>
-      <Td numeric from="md" className="text-muted">
+      <Td numeric from="xl" className="text-muted">
         <FigureValue skipped name="backlog" figure={figures.backlog} />
         <p className="truncate text-faint text-xs">{was(lastKnown?.backlog, formatCount)}</p>
       </Td>
-      <Td numeric from="xl" className="text-muted">
+      <Td numeric from="wide" className="text-muted">
         <FigureValue skipped name="arrivalsPerSecond" figure={figures.arrivalsPerSecond} />
       </Td>
-      <Td numeric from="xl" className="text-muted">
+      <Td numeric from="wide" className="text-muted">
         <FigureValue skipped name="drainPerSecond" figure={figures.drainPerSecond} />
         {!lastKnown && (
           <p className="whitespace-nowrap text-faint text-xs">

@@ -46,7 +46,7 @@ function Incident({ flow, left }: { flow: FlowView; left: boolean }): ReactNode 
         <Headline flow={flow} className={clsx('font-semibold text-2xl tracking-tight', tone)} />
       </div>
       <div className="min-w-0 grow">
-        <div className="flex items-center gap-x-2 gap-y-1 max-lg:flex-wrap">
+        <div className="flex items-center gap-x-2 gap-y-1 max-[84rem]:flex-wrap">
           <Link
             data-row
             href={`/flows/${flow.id}`}

@@ -28,6 +28,7 @@ export const getSummary = defineService({
     flows: z.record(z.enum(STATUSES), z.number()).describe('How many flows have each status, the retired left out'),
     retiredFlows: z.number(),
     sources: z.array(sourceView),
+    channels: z.number().describe('How many there are. With none, nobody is told of an alert'),
     configProblem: z
       .object({ since: time, mistakes: z.array(z.string()) })
       .nullable()
@@ -50,6 +51,7 @@ export const getSummary = defineService({
       flows,
       retiredFlows,
       sources: await presentSources(context, await listDeclared(store, 'source')),
+      channels: (await listDeclared(store, 'channel')).length,
       configProblem: refused && { since: timeOf(refused.sinceMs), mistakes: refused.message.split('\n') },
       alerts: await countAlerts(store.db, await alertsInReach(context)),
     }
