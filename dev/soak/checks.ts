@@ -107,6 +107,8 @@ export interface Usage {
   sockets: number
   files: number
   diskMb: number
+  /** No fault and no job was under way. */
+  resting: boolean
 }
 
 /** The most that each may grow in ten minutes. The disk's is for history and job records, which are kept by design. */
@@ -122,24 +124,30 @@ export interface Trend {
   flat: boolean
 }
 
-/** Medians of the first and last third of the longest-lived process, once warm. Null if none lived long enough. */
+/**
+ * Medians of the first and last third of the longest-lived process, once warm. Null if none lived long enough.
+ * Sockets are judged at rest, since a job opens a dozen and a dead broker closes as many.
+ */
 export function trends(usage: Usage[]): Trend[] | null {
   const [life = []] = [...Map.groupBy(usage, ({ pid }) => pid).values()].sort((a, b) => b.length - a.length)
   const warm = life.filter(({ atMs }) => atMs >= (life[0]?.atMs ?? 0) + WARM_UP_MS)
-  if ((warm.at(-1)?.atMs ?? 0) - (warm[0]?.atMs ?? 0) < LEAST_JUDGED_MS) return null
-  const third = Math.ceil(warm.length / 3)
-  const ends = (what: keyof Usage): [number, number] => [
-    median(warm.slice(0, third), what),
-    median(warm.slice(-third), what),
-  ]
-  const [fromMs, toMs] = ends('atMs')
-  return (Object.keys(GROWTH) as Trend['what'][]).map((what) => {
-    const [early, late] = ends(what)
-    const perTenMinutes = ((late - early) * 600_000) / (toMs - fromMs)
-    return { what, early, late, perTenMinutes, flat: perTenMinutes <= GROWTH[what] }
-  })
+  const atRest = life.filter(({ resting }) => resting)
+  if (Math.min(spanMs(warm), spanMs(atRest)) < LEAST_JUDGED_MS) return null
+  return (Object.keys(GROWTH) as Trend['what'][]).map((what) => trendOf(what === 'sockets' ? atRest : warm, what))
 }
 
-function median(samples: Usage[], what: keyof Usage): number {
+function trendOf(samples: Usage[], what: Trend['what']): Trend {
+  const third = Math.ceil(samples.length / 3)
+  const [first, last] = [samples.slice(0, third), samples.slice(-third)]
+  const [early, late] = [median(first, what), median(last, what)]
+  const perTenMinutes = ((late - early) * 600_000) / (median(last, 'atMs') - median(first, 'atMs'))
+  return { what, early, late, perTenMinutes, flat: perTenMinutes <= GROWTH[what] }
+}
+
+function spanMs(samples: Usage[]): number {
+  return (samples.at(-1)?.atMs ?? 0) - (samples[0]?.atMs ?? 0)
+}
+
+function median(samples: Usage[], what: Trend['what'] | 'atMs'): number {
   return samples.map((sample) => sample[what]).sort((a, b) => a - b)[samples.length >> 1] ?? Number.NaN
 }

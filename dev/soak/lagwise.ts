@@ -31,7 +31,7 @@ export interface Lagwise {
   setClockAhead(ms: number): Promise<void>
   /** While it is full, every write of this process to a file fails: to its database and to its log. */
   setDiskFull(full: boolean): Promise<void>
-  usage(): Omit<Usage, 'atMs' | 'diskMb'>
+  usage(): Omit<Usage, 'atMs' | 'diskMb' | 'resting'>
   stop(): Promise<void>
 }
 

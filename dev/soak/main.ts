@@ -63,6 +63,7 @@ function* schedule(): Generator<Fault> {
 }
 
 async function runFaults(stage: Stage, watch: Watch): Promise<void> {
+  const restarting = faults.filter(({ restarts }) => restarts).length
   let turn = 0
   for (const fault of schedule()) {
     stuck.refresh()
@@ -75,7 +76,9 @@ async function runFaults(stage: Stage, watch: Watch): Promise<void> {
     fail(fault.name, trial.failures)
     const crash = stage.lagwise.crash()
     if (crash) throw new Error(`Lagwise ${crash}. Its log is in ${out}.`)
+    if (minutes > 0 && turn === Math.max(1, restarting)) await watch.rest()
   }
+  if (minutes > 0) await watch.rest()
 }
 
 async function settle(stage: Stage, watch: Watch): Promise<void> {

@@ -12,6 +12,8 @@ export interface Redrives {
   jobs: { startedAtMs: number; endedAtMs: number; failure: string | null }[]
   /** Why the last call to Lagwise failed, or what the present job is waiting for. */
   state(): string
+  /** Waits for the present job to end, and starts no other until the function that it gives is called. */
+  hold(): Promise<() => void>
   /** Stops making dead letters. Jobs go on until `signal` aborts. */
   stopMaking(): Promise<void>
   isEmpty(): boolean
@@ -23,6 +25,8 @@ export function keepRedriving(witness: Witness, api: Api, signal: AbortSignal): 
   const jobs: Redrives['jobs'] = []
   const making = new AbortController()
   let state = 'not begun'
+  let held = false
+  let turn = Promise.resolve()
   let madeUntilMs = Number.POSITIVE_INFINITY
   let emptySinceMs = Number.POSITIVE_INFINITY
 
@@ -72,9 +76,11 @@ export function keepRedriving(witness: Witness, api: Api, signal: AbortSignal): 
 
   async function redrive(): Promise<void> {
     for (; !signal.aborted; await pause(1000, signal)) {
-      await redriveOnce().catch((error: Error) => {
+      if (held) continue
+      turn = redriveOnce().catch((error: Error) => {
         state = error.message
       })
+      await turn
     }
   }
 
@@ -84,6 +90,13 @@ export function keepRedriving(witness: Witness, api: Api, signal: AbortSignal): 
     confirmed,
     jobs,
     state: () => state,
+    async hold(): Promise<() => void> {
+      held = true
+      await turn
+      return (): void => {
+        held = false
+      }
+    },
     stopMaking(): Promise<void> {
       making.abort()
       return made

@@ -6,6 +6,9 @@ import { ALWAYS_LATE, openScreens, type Screens, SOURCES } from './screens.ts'
 import type { Stage } from './stage.ts'
 
 const LOOK_EVERY_MS = 3000
+/** Idle connections, to the database and over HTTP, close within ten seconds. */
+const QUIETING_MS = 15_000
+const REST_MS = 45_000
 
 /** What goes on through every fault, and the record that it leaves. */
 export interface Watch {
@@ -16,6 +19,8 @@ export interface Watch {
   redrives: Map<SourceName, Redrives>
   /** When the database was lost, and the dead letters that there had been by then. */
   forgotten: { atMs: number[]; letters: Set<string> }
+  /** Holds the re-drives back for a minute, while usage is sampled at rest. */
+  rest(): Promise<void>
   /** What has not been seen to work since then: each view of each source, and a whole re-drive on each. */
   notWorking(sinceMs: number): string[]
 }
@@ -47,9 +52,20 @@ export async function startWatch(stage: Stage, signal: AbortSignal): Promise<Wat
     })
   }
   const usage: Usage[] = []
+  let resting = false
   void every(5000, async () => {
-    usage.push({ ...lagwise.usage(), atMs: performance.now(), diskMb: await database.sizeMb(lagwise.dataDir) })
+    const diskMb = await database.sizeMb(lagwise.dataDir)
+    usage.push({ ...lagwise.usage(), atMs: performance.now(), diskMb, resting })
   })
+
+  async function rest(): Promise<void> {
+    const releases = await Promise.all(redrives.values().map(({ hold }) => hold()))
+    await pause(QUIETING_MS, signal)
+    resting = true
+    await pause(REST_MS, signal)
+    resting = false
+    for (const release of releases) release()
+  }
 
   function notWorking(sinceMs: number): string[] {
     const fresh = claims.filter(({ fromMs, ageMs = 0 }) => fromMs - Math.max(0, ageMs) > sinceMs)
@@ -63,5 +79,5 @@ export async function startWatch(stage: Stage, signal: AbortSignal): Promise<Wat
     ])
   }
 
-  return { screens, claims, troubles, usage, redrives, forgotten: { atMs: [], letters: new Set() }, notWorking }
+  return { screens, claims, troubles, usage, redrives, forgotten: { atMs: [], letters: new Set() }, rest, notWorking }
 }

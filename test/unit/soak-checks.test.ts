@@ -36,7 +36,7 @@ test('one dead letter that is lost fails, and so does one sent twice where that 
 })
 
 test('a steady leak is not flat, and warming up or a spike is; a restart hides nothing', () => {
-  const level = { pid: 1, memoryMb: 200, sockets: 20, files: 30, diskMb: 5 }
+  const level = { pid: 1, memoryMb: 200, sockets: 20, files: 30, diskMb: 5, resting: true }
   const growing = (at: (minute: number) => Partial<Usage>) =>
     trends(Array.from({ length: 30 }, (_, minute) => ({ ...level, atMs: minute * 60_000, ...at(minute) })))
       ?.filter(({ flat }) => !flat)
@@ -45,5 +45,9 @@ test('a steady leak is not flat, and warming up or a spike is; a restart hides n
   expect(
     growing((minute) => ({ memoryMb: 2 * minute, sockets: minute / 2, files: minute / 2, diskMb: minute })),
   ).toEqual(['memoryMb', 'sockets', 'files', 'diskMb'])
+  const busyLater = (minute: number) => ({ resting: minute % 29 === 0, sockets: minute > 15 && minute < 29 ? 40 : 20 })
+  expect(growing(busyLater)).toEqual([])
+  expect(growing((minute) => ({ resting: minute % 29 === 0, sockets: minute / 2 }))).toEqual(['sockets'])
+  expect(growing(() => ({ resting: false }))).toBeUndefined()
   expect(growing((minute) => ({ pid: Math.floor(minute / 10) }))).toBeUndefined()
 })
