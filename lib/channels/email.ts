@@ -106,6 +106,7 @@ function mailOf(message: Message): object {
 
 interface SmtpError extends Error {
   code?: string
+  command?: string
   responseCode?: number
   recipient?: string
   rejectedErrors?: SmtpError[]
@@ -128,6 +129,8 @@ const REFUSED: Record<string, string> = {
 
 function classify(error: SmtpError, address: string): Outcome {
   const { code = '', responseCode, message } = error
+  // Nodemailer's own check of an address, before it connects.
+  if (code === 'EENVELOPE' && error.command === 'API') return { result: 'failed', detail: `${message}.` }
   // Nodemailer overwrites the system's code with its own, and leaves it in the message.
   const cause = { code: /\bE[A-Z_]{4,}\b/.exec(message)?.[0] }
   if (!responseCode && /certificate/i.test(message)) {

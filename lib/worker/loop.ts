@@ -20,7 +20,7 @@ export interface LeasedWorker extends Worker {
 const LEASE_MS = 15_000
 const RENEW_MS = 4000
 // While the database is away, every loop fails several times a second.
-const LOG_AGAIN_MS = 60_000
+export const LOG_AGAIN_MS = 60_000
 const HOLDER = randomUUID()
 
 /** Waits, but returns at once when the signal aborts. */

@@ -3,7 +3,7 @@ import { readChannelHealth } from '../../store/alerts/channel-health.ts'
 import { abandonChannel, channelsWithWork } from '../../store/alerts/outbox.ts'
 import { listDeclared } from '../../store/declarations.ts'
 import { LeaseLost } from '../../store/leases.ts'
-import { type LeasedWorker, repeat, type Worker, withLease } from '../loop.ts'
+import { type LeasedWorker, LOG_AGAIN_MS, repeat, type Worker, withLease } from '../loop.ts'
 import { drainChannel, renewLeases } from './channel.ts'
 import { beat } from './heartbeat.ts'
 
@@ -22,6 +22,7 @@ async function deliverWhileLeased(worker: LeasedWorker): Promise<void> {
   // Each channel has one task at a time, which no tick waits for: a slow receiver holds up only itself.
   const busy = new Map<string, Promise<void>>()
   const toRenew = new Set<string>()
+  let quietUntilMs = 0
   let listedAtMs = Number.NEGATIVE_INFINITY
   let tickedAtMs = Number.NEGATIVE_INFINITY
 
@@ -44,8 +45,9 @@ async function deliverWhileLeased(worker: LeasedWorker): Promise<void> {
           if (renew) await renewLeases(worker, name)
         }
         const report = (error: unknown): void => {
-          if (!(error instanceof LeaseLost))
-            log.error({ err: error, channel: name }, 'Delivery failed and will try again')
+          if (error instanceof LeaseLost || performance.now() < quietUntilMs) return
+          quietUntilMs = performance.now() + LOG_AGAIN_MS
+          log.error({ err: error, channel: name }, 'Delivery failed and will try again')
         }
         busy.set(
           name,

@@ -205,6 +205,22 @@ describe('the delivery loop', () => {
     expect(items).toMatchObject([{ state: 'queued', attempts: 0 }])
   })
 
+  test('says once that it cannot write, and not at every tick', async () => {
+    const t = await alertTimeline(CRITICAL_ONLY)
+    t.world.delivering = false
+    await t.settle('checkout')
+    await fail(t)
+    const logged = vi.spyOn(t.log, 'error').mockImplementation(() => {})
+    const write = t.store.write.bind(t.store)
+    let refused = 0
+    vi.spyOn(t.store, 'write').mockImplementation((change, lease) =>
+      lease && ++refused <= 3 ? Promise.reject(new Error('The disk is full')) : write(change, lease),
+    )
+    runDeliveryLoop(t)
+    await until(() => t.heard().length === 1)
+    expect(logged).toHaveBeenCalledTimes(1)
+  })
+
   test('sends the heartbeat', async () => {
     const watcher = await startReceiver()
     const t = await alertTimeline({ alerting: { heartbeat: { url: watcher.url, every: '1s' } } })

@@ -28,7 +28,7 @@ function messageOf(name: string, count = 1): Message {
       },
       kind: 'sla-forecast',
       severity: 'critical',
-      title: `${name} will pass its SLA`,
+      title: `${name} will break its SLA`,
       reasons: [`First ${name}`, `Second ${name}`],
       sinceMs: Date.now() - 60_000,
       breachAtMs: Date.now() + 60_000,
@@ -170,6 +170,14 @@ describe('email', () => {
     expect(await sendBy({ email: { ...email, password: 'wrong' } })).toMatchObject({
       result: 'failed',
       detail: expect.stringContaining('password'),
+    })
+  })
+
+  test('names an address that cannot be read, and does not blame the network', async () => {
+    const { email } = await startSmtp()
+    expect(await sendBy({ email: { ...email, from: 'Ops (EU <l@example.com>' } })).toMatchObject({
+      result: 'failed',
+      detail: expect.stringContaining('Ops (EU'),
     })
   })
 
