@@ -38,7 +38,7 @@ function slaVerdict(reading: Reading, holds: boolean): Verdict {
     return { holds, reason: `The oldest message has waited ${waited}, past ${sla}.` }
   }
   const when = breachIn.state === 'known' && breachIn.value >= 1 ? `in ${formatSeconds(breachIn.value)}` : 'shortly'
-  return { holds, reason: `Waiting will pass ${sla} ${when}.` }
+  return { holds, reason: `Waiting will exceed ${sla} ${when}.` }
 }
 
 /** Pending while a breach is possible, and firing from when it is likely until it is no longer possible. */

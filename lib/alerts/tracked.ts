@@ -62,7 +62,7 @@ const PREDICATES: Record<AlertKind, string> = {
   'source-blind': 'cannot be seen',
   'data-loss': 'is losing messages, or soon will',
   'sla-breach': 'is past its SLA',
-  'sla-forecast': 'will pass its SLA',
+  'sla-forecast': 'will break its SLA',
   failing: 'is dead-lettering its messages',
   'no-consumers': 'has no consumers',
   stalled: 'has stalled',

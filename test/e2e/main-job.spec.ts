@@ -157,7 +157,7 @@ test('from an empty install to a page before the breach, and dead letters back w
     checkout.workMs = 60
     const { status, annotations, generatorURL } = await until(() => pages()[0], ALERT_TIMEOUT_MS)
     expect({ status, kind: annotations.kind }).toEqual({ status: 'firing', kind: 'sla-forecast' })
-    const alert = rowsOf(page, 'Alerts').filter({ hasText: `${flowName} will pass its SLA` })
+    const alert = rowsOf(page, 'Alerts').filter({ hasText: `${flowName} will break its SLA` })
     await expect(alert).toContainText(/Critical.*not keeping up.*Sent to on-call/)
 
     const flow = await lagwise.api('GET /flows/{id}', { id: annotations.flow_id })
@@ -181,7 +181,7 @@ test('from an empty install to a page before the breach, and dead letters back w
     expect(pages().map(({ status }) => status)).toEqual(['firing', 'resolved'])
     await goTo(page, 'Alerts')
     await button(page, 'Resolved').click()
-    await expect(rowsOf(page, 'Alerts').filter({ hasText: `${flowName} will pass its SLA` })).toContainText('Resolved')
+    await expect(rowsOf(page, 'Alerts').filter({ hasText: `${flowName} will break its SLA` })).toContainText('Resolved')
     expect((await lagwise.api('GET /alerts', { kind: 'sla-breach' })).items).toEqual([])
   })
 })

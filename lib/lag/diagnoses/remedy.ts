@@ -27,10 +27,11 @@ export function withRemedy(diagnosis: Diagnosis, { reading, sample }: Case): Dia
 
 function waysOut(cap: Cap, processingMs: number): string {
   const limit = cap.by === 'partitions' ? formatCount(cap.limit, 'partition') : `a downstream limit of ${cap.limit}`
+  const raise = cap.by === 'partitions' ? 'add partitions' : 'raise the limit'
   const faster = `cut processing from ${milliseconds(processingMs)} to ${milliseconds(cap.processingMs)} a message`
   const growth = cap.delayGrowthPerMinute
   const accept = growth > 0 ? `that waiting grows by ${formatSeconds(growth)} a minute` : 'a slower recovery'
-  return `It needs ${formatCount(cap.raiseTo, 'consumer')} but has ${limit}: raise that, ${faster}, or accept ${accept}.`
+  return `It needs ${formatCount(cap.raiseTo, 'consumer')} but has ${limit}: ${raise}, ${faster}, or accept ${accept}.`
 }
 
 function milliseconds(value: number): string {

@@ -122,7 +122,7 @@ test('the timeline says what happened and who did what, and nothing of other flo
   const { events, markdown, id } = await incidentOf(t)
   expect(events.map(({ summary }) => summary)).toEqual([
     'config file created the rule checkout',
-    'Critical: checkout on orders will pass its SLA',
+    'Critical: checkout on orders will break its SLA',
     'Warning: checkout on orders has stalled',
     'Page sent to hook',
     'Critical: checkout on orders is past its SLA',

@@ -50,7 +50,7 @@ describe('an SLA incident', () => {
       endsAt: '0001-01-01T00:00:00Z',
     })
     expect(page.annotations.description).toMatch(
-      /will pass the SLA.*\nSince .*breaks at about.*\nWhy: .*\nWhat to do: /,
+      /will exceed the SLA.*\nSince .*breaks at about.*\nWhy: .*\nWhat to do: /,
     )
 
     await t.runUntil(async () => (await t.alerts({ kind: 'sla-breach' })).length > 0)
