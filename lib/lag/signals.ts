@@ -43,6 +43,8 @@ export function worstLane(forecasts: LaneForecast[]): LaneForecast | undefined {
 
 export function signalsOf(story: Story, survey: Survey, sample: Sample, lossIn: Figure, pace: Pace): Signals {
   const { forecasts } = survey
+  // A commit that stays past the end of its log says nothing of where the consumer is.
+  const astray = story.reset?.how === 'beyond-end' && story.reset.at === pace.now
   const partial = survey.notes?.unreadable !== undefined
   // What is absent from the lanes that can be judged may yet be true of the others.
   const otherwise =
@@ -53,7 +55,7 @@ export function signalsOf(story: Story, survey: Survey, sample: Sample, lossIn: 
   const stopped = forecasts.some((lane) => lane.stopped) ? 'unknown' : otherwise
   const abandoned = sample.consumers === 0
   return {
-    sla: risk === 'clear' && partial && pace.sla !== null ? 'unknown' : risk,
+    sla: risk === 'clear' && (partial || astray) && pace.sla !== null ? 'unknown' : risk,
     rising: rising(story, forecasts, pace) || otherwise,
     // Consumers that have just come back get their time to start.
     stalled: abandoned ? stopped : stalledWithin(pace.now - (story.emptyAt ?? -Infinity)) || stopped,

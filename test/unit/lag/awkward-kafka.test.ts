@@ -237,6 +237,14 @@ describe('offsets that jump', () => {
     expect(diagnosis).toMatchObject({ code: 'offsets-reset', summary: expect.stringContaining('past the end') })
   })
 
+  test('a commit beyond the end does not resolve the page of a dead consumer', () => {
+    const flow = watch()
+    flow.run(0, 600, (t) => log(t, [[100 * t, 100 * Math.min(t, 100)]]))
+    const madeAnew = (t: number, commit: number) => log(t, [[t, commit]], { logId: 'anew' })
+    expect(flow.run(610, 1200, (t) => madeAnew(t, 10_000)).paged).toBe(true)
+    expect(flow.run(1210, 1400, (t) => madeAnew(t, t)).paged).toBe(false)
+  })
+
   test('a rewind is reported, dated from history, and kept out of the rates', () => {
     const flow = watch({ slaSeconds: 2 * HOUR })
     flow.run(0, 2 * HOUR, (t) => log(t, [[100 * t, 100 * t]]))
