@@ -36,10 +36,8 @@ export function createFleet(flowCount: number): (atMs: number) => Observation {
     const observed = flows.map(({ topic, address, slow, commits }): ObservedFlow => {
       const partitions = topic.ends.map((end, id) => {
         const last = commits[id] ?? 0
-        const committed = Math.min(
-          end,
-          Math.round(slow ? last + topic.perPoll * 0.8 : end - topic.perPoll * 0.5 * random()),
-        )
+        const reached = Math.round(slow ? last + topic.perPoll * 0.8 : end - topic.perPoll * 0.5 * random())
+        const committed = Math.min(end, Math.max(last, reached))
         commits[id] = committed
         return { id, end: BigInt(end), committed: BigInt(committed), start: 0n }
       })
