@@ -39,7 +39,7 @@ export async function finished(api: Api, id: string, count: number): Promise<voi
   for (; ; await sleep(25)) {
     const { state, reason, counts } = await api('GET /jobs/{id}', { id })
     if (state === 'queued' || state === 'running') continue
-    return assert.deepEqual([state, reason, counts.succeeded], ['done', null, count])
+    return assert.deepEqual([state, counts.succeeded, counts.failed], ['done', count, 0], reason ?? undefined)
   }
 }
 
