@@ -37,10 +37,10 @@ export function FlowTable({ steady, withSource }: FlowTableProps): ReactNode {
           <Th from="sm" className="w-28">
             <span className="sr-only">Trend</span>
           </Th>
-          <Th numeric from="md" className="w-26">
+          <Th numeric from="md" className="w-26 max-xl:pr-4">
             <FigureTerm name="breachInSeconds" />
           </Th>
-          <Th numeric from="xl" className="w-26">
+          <Th numeric from="xl" className="w-26 max-[84rem]:pr-4">
             <FigureTerm name="backlog" />
           </Th>
           <Th numeric from="wide" className="w-24">
@@ -101,7 +101,11 @@ const FlowRow = memo(function FlowRow({ flow, left, withSource }: FlowRowProps):
         />
         <span className="sr-only">{flow.trend}</span>
       </Td>
-      <Td numeric from="md" className={flow.breachInSeconds === null ? 'text-faint' : 'font-semibold'}>
+      <Td
+        numeric
+        from="md"
+        className={clsx('max-xl:pr-4', flow.breachInSeconds === null ? 'text-faint' : 'font-semibold')}
+      >
         {slaSeconds === null ? (
           'no SLA'
         ) : flow.breachInSeconds ? (
@@ -110,7 +114,7 @@ const FlowRow = memo(function FlowRow({ flow, left, withSource }: FlowRowProps):
           <FigureValue skipped name="breachInSeconds" figure={figures.breachInSeconds} />
         )}
       </Td>
-      <Td numeric from="xl" className="text-muted">
+      <Td numeric from="xl" className="text-muted max-[84rem]:pr-4">
         <FigureValue skipped name="backlog" figure={figures.backlog} />
         <p className="truncate text-faint text-xs">{was(lastKnown?.backlog, formatCount)}</p>
       </Td>

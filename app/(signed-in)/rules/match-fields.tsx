@@ -58,7 +58,7 @@ export function MatchWords({ match }: { match: Record<string, string | undefined
   if (given.length === 0) return 'Every flow'
   return given.map(([name, glob]) => (
     <span key={name} className="mr-2">
-      <span className="text-faint">{name}</span> <span className="font-mono text-ink text-xs">{glob}</span>{' '}
+      <span className="text-faint">{name}</span>&nbsp;<span className="font-mono text-ink text-xs">{glob}</span>{' '}
     </span>
   ))
 }
