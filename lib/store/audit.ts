@@ -1,4 +1,4 @@
-import type { Db } from './store.ts'
+import type { Db, LogWindow } from './store.ts'
 
 export interface AuditEntry {
   /** `<noun>.<verb>`, such as `rule.create`. */
@@ -44,9 +44,10 @@ export interface AuditFilter {
 export async function readAudit(
   db: Db,
   { actor, action, fromMs, toMs }: AuditFilter,
-  window: { skip: number; take: number },
+  { newestKey, ...window }: LogWindow,
 ): Promise<{ rows: AuditRow[]; total: number }> {
   const where = {
+    id: { lte: newestKey },
     actor,
     action: action && !action.includes('.') ? { startsWith: `${action}.` } : action,
     atMs: { gte: fromMs, lte: toMs },

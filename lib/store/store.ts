@@ -12,6 +12,14 @@ import type { Vault } from './vault.ts'
 /** What the store's functions run on: `store.db` to read, or the transaction that `store.write` hands out. */
 export type Db = Prisma.TransactionClient
 
+/** The rows to read of a list that is sorted by a key, the newest first. */
+export interface LogWindow {
+  skip: number
+  take: number
+  /** Rows with a later key are left out, and not counted. */
+  newestKey?: number
+}
+
 export interface Store {
   dialect: Dialect
   db: PrismaClient

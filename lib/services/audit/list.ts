@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { readAudit, readAuditChoices } from '../../store/audit.ts'
-import { pageAt, pageOf, paging, windowOf } from '../page.ts'
+import { logPaging, pageOfLog } from '../log-page.ts'
+import { pageOf } from '../page.ts'
 import { defineService, time, timeOf } from '../service.ts'
 import { resolveSpan } from '../span.ts'
 
@@ -19,7 +20,7 @@ export const listAudit = defineService({
   summary: 'Who did what, newest first',
   role: 'admin',
   input: z.object({
-    ...paging,
+    ...logPaging,
     actor: z.string().max(500).optional(),
     action: z.string().max(100).optional().describe('Such as `dlq.unmask`, or `dlq` for all that begin so'),
     from: z.string().max(64).optional().describe('`now-1h`, an RFC 3339 time or epoch milliseconds'),
@@ -29,9 +30,12 @@ export const listAudit = defineService({
   async run({ store, nowMs }, input) {
     const { actor, action, from = '1970-01-01T00:00:00Z', to = 'now' } = input
     const span = (input.from ?? input.to) ? resolveSpan({ from, to }, nowMs) : {}
-    const { rows, total } = await readAudit(store.db, { actor, action, ...span }, windowOf(input))
-    const items = rows.map(({ id, atMs, ...row }) => ({ id: String(id), at: timeOf(atMs), ...row }))
-    return pageAt(input, items, total)
+    return pageOfLog(
+      input,
+      (window) => readAudit(store.db, { actor, action, ...span }, window),
+      ({ id }) => id,
+      ({ id, atMs, ...row }) => ({ id: String(id), at: timeOf(atMs), ...row }),
+    )
   },
 })
 

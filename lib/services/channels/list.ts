@@ -7,7 +7,8 @@ import { type Delivery, listDeliveries } from '../../store/alerts/outbox.ts'
 import { readRouting } from '../../store/alerts/routing.ts'
 import { type Declared, listDeclared } from '../../store/declarations.ts'
 import { requireDeclared } from '../declare.ts'
-import { pageAt, pageOf, paginate, paging, windowOf } from '../page.ts'
+import { logPaging, pageOfLog } from '../log-page.ts'
+import { pageOf, paginate, paging } from '../page.ts'
 import { type Context, defineService, timeOf } from '../service.ts'
 import { type ChannelView, channelView, type DeliveryView, deliveryView } from './view.ts'
 
@@ -70,11 +71,15 @@ export function presentDelivery(delivery: Delivery): DeliveryView {
 export const listChannelDeliveries = defineService({
   summary: "A channel's messages of the last 90 days, newest first",
   role: 'viewer',
-  input: z.object({ name: z.string(), ...paging }),
+  input: z.object({ name: z.string(), ...logPaging }),
   output: pageOf(deliveryView),
   async run({ store }, input) {
     await requireDeclared(store, 'channel', input.name)
-    const { deliveries, total } = await listDeliveries(store.db, input.name, windowOf(input))
-    return pageAt(input, deliveries.map(presentDelivery), total)
+    return pageOfLog(
+      input,
+      (window) => listDeliveries(store.db, input.name, window),
+      (delivery) => delivery.createdAtMs,
+      presentDelivery,
+    )
   },
 })

@@ -101,7 +101,7 @@ export const getDlq = defineService({
           (error: unknown) => (error instanceof UserError ? unreachable(error.message) : Promise.reject(error)),
         )
     const [view] = await presentDlqs(context, [place])
-    const { jobs } = await readJobs(
+    const { rows: jobs } = await readJobs(
       context.store.db,
       { dlqId: input.id, kind: 'redrive', started: true },
       { skip: 0, take: 1 },

@@ -4,7 +4,8 @@ import { countResults, PAGE_SIZE, positionsOf, walkPages } from '../../store/dea
 import { readJobs } from '../../store/dead-letters/jobs.ts'
 import { id } from '../dlqs/input.ts'
 import { requireDlq } from '../dlqs/place.ts'
-import { pageAt, pageOf, paging, windowOf } from '../page.ts'
+import { logPaging, pageOfLog } from '../log-page.ts'
+import { pageOf, paging } from '../page.ts'
 import { defineService } from '../service.ts'
 import { presentJobTo, requireJob } from './present.ts'
 import { jobView, OUTCOME_RESULTS, type OutcomeView, outcomeView } from './view.ts'
@@ -22,16 +23,16 @@ export const listDlqJobs = defineService({
   summary: "A DLQ's jobs, newest first",
   role: 'viewer',
   honoursLimits: true,
-  input: z.object({ id, ...paging }),
+  input: z.object({ id, ...logPaging }),
   output: pageOf(jobView),
   async run(context, { id: dlqId, ...page }) {
     const { store, actor, scope } = context
     if (scope.limited) await requireDlq(context, dlqId)
-    const { jobs, total } = await readJobs(store.db, { dlqId }, windowOf(page))
-    return pageAt(
+    return pageOfLog(
       page,
-      jobs.map((job) => presentJobTo(actor, job)),
-      total,
+      (window) => readJobs(store.db, { dlqId }, window),
+      (job) => job.createdAtMs,
+      (job) => presentJobTo(actor, job),
     )
   },
 })

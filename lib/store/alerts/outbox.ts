@@ -4,7 +4,7 @@ import type { Addressed } from '../../alerts/threads.ts'
 import { DAY_MS } from '../../history/days.ts'
 import { fromBody, toBody } from '../body.ts'
 import { inGroups, insertRows } from '../database/bulk.ts'
-import type { Db } from '../store.ts'
+import type { Db, LogWindow } from '../store.ts'
 
 type DeliveryState = 'queued' | 'retrying' | 'sent' | 'failed'
 
@@ -124,10 +124,11 @@ export async function readReceivers(db: Db, channel: string, key: string): Promi
 export async function listDeliveries(
   db: Db,
   channel: string,
-  { skip, take }: { skip: number; take: number },
-): Promise<{ deliveries: Delivery[]; total: number }> {
-  const rows = await db.delivery.findMany({ where: { channel }, orderBy: { createdAtMs: 'desc' }, skip, take, omit })
-  return { deliveries: rows.map(deliveryOf), total: await db.delivery.count({ where: { channel } }) }
+  { newestKey, ...window }: LogWindow,
+): Promise<{ rows: Delivery[]; total: number }> {
+  const where = { channel, createdAtMs: { lte: newestKey } }
+  const rows = await db.delivery.findMany({ where, orderBy: { createdAtMs: 'desc' }, ...window, omit })
+  return { rows: rows.map(deliveryOf), total: await db.delivery.count({ where }) }
 }
 
 export interface ThreadDelivery {

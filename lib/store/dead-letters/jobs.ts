@@ -5,7 +5,7 @@ import { DAY_MS } from '../../history/days.ts'
 import type { Period } from '../../history/period.ts'
 import { rowsOf } from '../database/sql-tags.ts'
 import type { Prisma, Job as Row } from '../generated/sqlite/client.ts'
-import type { Db } from '../store.ts'
+import type { Db, LogWindow } from '../store.ts'
 import { deleteArchive } from './archive.ts'
 
 export interface Job extends Omit<Row, 'kind' | 'state' | 'stopping' | 'order' | 'preview' | 'reason' | 'guarantee'> {
@@ -117,12 +117,18 @@ export async function readRestoreOf(db: Db, discard: Job): Promise<Job | undefin
 export async function readJobs(
   db: Db,
   filter: { dlqId?: string; kind?: JobKind; started?: true },
-  { skip, take }: { skip: number; take: number },
-): Promise<{ jobs: Job[]; total: number }> {
+  { newestKey, ...window }: LogWindow,
+): Promise<{ rows: Job[]; total: number }> {
   const { dlqId, kind, started } = filter
-  const where = { dlqId, kind, state: { not: DRAFT }, queuedAtMs: started && { not: null } }
+  const where = {
+    dlqId,
+    kind,
+    state: { not: DRAFT },
+    queuedAtMs: started && { not: null },
+    createdAtMs: { lte: newestKey },
+  }
   return {
-    jobs: await findJobs(db, { where, orderBy: { createdAtMs: 'desc' }, skip, take }),
+    rows: await findJobs(db, { where, orderBy: { createdAtMs: 'desc' }, ...window }),
     total: await db.job.count({ where }),
   }
 }
