@@ -5,6 +5,8 @@ import type { Decoder, Schema } from './schemas.ts'
 
 const CLAIMS_PER_BYTE = 16
 const FREE_ITEMS = 100_000
+const LARGEST_DECIMAL_BYTES = 64
+const LARGEST_SCALE = 150
 
 const exactLong = avro.types.LongType.__with({
   fromBuffer: (bytes: Buffer): bigint => bytes.readBigInt64LE(),
@@ -15,14 +17,45 @@ const exactLong = avro.types.LongType.__with({
   compare: (a: bigint, b: bigint): number => Number(a - b),
 })
 
+const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown }
+
+/** As a JSON number. One that is larger than any database's stays as bytes, since its digits would be slow to find. */
+class Decimal extends avro.types.LogicalType {
+  readonly #scale: number
+
+  constructor(schema: avro.Schema, options: unknown) {
+    super(schema, options)
+    this.#scale = Number((schema as { scale?: unknown }).scale ?? 0)
+  }
+
+  protected override _fromValue(bytes: unknown): unknown {
+    const scale = this.#scale
+    if (!Buffer.isBuffer(bytes) || bytes.length > LARGEST_DECIMAL_BYTES || !(scale >= 0 && scale <= LARGEST_SCALE))
+      return bytes
+    const unscaled = BigInt.asIntN(bytes.length * 8, BigInt(`0x0${bytes.toString('hex')}`))
+    const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0')
+    const point = digits.length - scale
+    return rawJSON(`${unscaled < 0n ? '-' : ''}${digits.slice(0, point)}${scale > 0 ? '.' : ''}${digits.slice(point)}`)
+  }
+}
+
+/** avsc refuses defaults that do not fit, and hyphens in a namespace. Registries hold both, and reading needs neither. */
+function parseSchema(text: string): avro.Schema {
+  return JSON.parse(text, (name, value: unknown) => {
+    if (name === 'default') return undefined
+    return typeof value === 'string' ? value.replaceAll('-', '_') : value
+  })
+}
+
 export function avroDecoder({ text, references }: Schema): Decoder['decode'] {
   const options = {
     registry: {},
+    logicalTypes: { decimal: Decimal },
     typeHook: (schema: unknown): avro.Type | undefined =>
       schema === 'long' || (schema as { type?: unknown }).type === 'long' ? exactLong : undefined,
   }
-  for (const reference of references) avro.Type.forSchema(JSON.parse(reference), options)
-  const type = avro.Type.forSchema(JSON.parse(text), options) as avro.Type & { _read(tap: unknown): unknown }
+  for (const reference of references) avro.Type.forSchema(parseSchema(reference), options)
+  const type = avro.Type.forSchema(parseSchema(text), options) as avro.Type & { _read(tap: unknown): unknown }
 
   return (rest) => {
     const tap = boundedTap(rest)
@@ -31,9 +64,9 @@ export function avroDecoder({ text, references }: Schema): Decoder['decode'] {
     return JSON.stringify(value, function (this: Record<string, unknown>, name: string, shown: unknown): unknown {
       const original = this[name]
       if (Buffer.isBuffer(original)) return original.toString('base64')
-      return typeof shown === 'bigint'
-        ? (JSON as unknown as { rawJSON(text: string): unknown }).rawJSON(String(shown))
-        : shown
+      // JSON would make null of NaN and Infinity.
+      if (typeof shown === 'number' && !Number.isFinite(shown)) return String(shown)
+      return typeof shown === 'bigint' ? rawJSON(String(shown)) : shown
     })
   }
 }

@@ -40,6 +40,25 @@ const REPLIES = {
   'schemas/ids/3': { schemaType: 'JSON', schema: '{}' },
   'schemas/ids/4': { schema: '{"type":"array","items":"double"}' },
   'schemas/ids/5': { schema: '{"type":"array","items":"null"}' },
+  'schemas/ids/6': {
+    schema: JSON.stringify({
+      type: 'record',
+      name: 'Envelope',
+      namespace: 'shop-db.public.orders',
+      fields: [
+        { name: 'before', type: [JSON.parse(record('Value', { id: 'int' })), 'null'], default: null },
+        { name: 'after', type: 'shop-db.public.orders.Value' },
+      ],
+    }),
+  },
+  'schemas/ids/7': {
+    schema: record('Amounts', {
+      refund: ['null', { type: 'bytes', logicalType: 'decimal', precision: 9, scale: 2 }],
+      total: { type: 'fixed', name: 'Total', size: 9, logicalType: 'decimal', precision: 20 },
+      raw: { type: 'bytes', logicalType: 'decimal', precision: 9, scale: 2_000_000_000 },
+      ratio: 'double',
+    }),
+  },
   [`schemas/guids/${GUID}`]: { schema: '"string"' },
 }
 
@@ -51,6 +70,12 @@ test.each([
     'Avro with a reference',
     '00 00000001 8280808080808020 d00f 02 0201',
     '{"id":9007199254740993,"price":{"cents":1000},"note":"AQ=="}',
+  ],
+  ["an Avro schema that only Java's parser allows", '00 00000006 02 0e', '{"before":null,"after":{"id":7}}'],
+  [
+    'Avro with decimals and NaN',
+    '00 00000007 0202fb 010000000000000001 0201 000000000000f87f',
+    '{"refund":-0.05,"total":18446744073709551617,"raw":"AQ==","ratio":"NaN"}',
   ],
   ['the first Protobuf message', '00 00000002 00 0a026869', '{"note":"hi"}'],
   [
