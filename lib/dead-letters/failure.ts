@@ -104,6 +104,7 @@ function readAs(convention: Convention, message: Message, headers: HeaderIndex, 
     refusal: null,
   }
   Object.assign(failure, convention.derive?.({ failure, headers, message, dlq }))
+  if (convention.countsRetries && failure.attempts !== null) failure.attempts++
   if (failure.stack && !(failure.exception && failure.error)) {
     const thrown = thrownIn(failure.stack)
     failure.exception ||= thrown.exception

@@ -53,11 +53,17 @@ export function plausibleMs(atMs: number | null): number | null {
   return atMs !== null && atMs > 0 && atMs < YEAR_10000_MS ? atMs : null
 }
 
+/** Publishers count in seconds or in milliseconds, whatever their format says. As seconds, 1e11 is the year 5138. */
+export function epochMs(count: number): number | null {
+  return plausibleMs(Math.round(count < 1e11 ? count * 1000 : count))
+}
+
 export function asTimeMs(value: FieldValue | undefined): number | null {
   if (value === null || value === undefined) return null
   if (value instanceof Date) return plausibleMs(value.getTime())
-  const integer = asInteger(value)
-  return plausibleMs(integer === null ? Date.parse(asText(value) ?? '') : Number(integer))
+  const text = asText(value) ?? ''
+  const count = Number(asInteger(value) ?? text)
+  return Number.isNaN(count) ? plausibleMs(Date.parse(text)) : epochMs(count)
 }
 
 export function lastText(headers: HeaderIndex, name: string): string | null {

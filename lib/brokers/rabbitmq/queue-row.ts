@@ -42,8 +42,3 @@ export function outage({ state }: QueueRow): string | undefined {
   if (state === 'crashed' || state === 'stopped' || state === 'terminated') return `The queue has ${state}.`
   return undefined
 }
-
-/** AMQP's timestamps are seconds, but many publishers send milliseconds. As seconds, 1e11 is the year 5138. */
-export function timestampMs(timestamp: number): number {
-  return timestamp < 1e11 ? timestamp * 1000 : timestamp
-}

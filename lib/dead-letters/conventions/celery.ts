@@ -6,6 +6,7 @@ export const celery: Convention = {
   broker: 'amqp',
   marks: ['argsrepr'],
   fields: { attempts: 'retries' },
+  countsRetries: true,
   // A worker reads an absent count as 0.
   stale: ['retries'],
   note: 'Celery revokes a task whose `expires` has passed, and does not run it.',

@@ -34,6 +34,8 @@ export interface Convention {
   recognises?(message: Message): boolean
   /** The header that holds each fact. Of several, the first that is there. */
   fields: { [Field in keyof Failure]?: string | string[] }
+  /** Set where the count read as `attempts` leaves out the first. */
+  countsRetries?: true
   /** Set where a second failure's headers go before the first's. */
   newestFirst?: true
   /** The facts that are not simply one header's value. */

@@ -7,6 +7,7 @@ export const dramatiq: Convention = {
   marks: [],
   recognises: ({ body }) => body?.toString('latin1', 0, 14) === '{"queue_name":' && body.includes('"actor_name":'),
   fields: {},
+  countsRetries: true,
   derive({ message }) {
     const at = jsonReader(message.body?.toString())
     return { stack: stringOrNull(at('options', 'traceback')), attempts: numberOrNull(at('options', 'retries')) }

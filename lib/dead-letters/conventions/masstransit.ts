@@ -13,6 +13,7 @@ export const massTransit: Convention = {
     attempts: 'MT-Fault-RetryCount',
     failedAtMs: 'MT-Fault-Timestamp',
   },
+  countsRetries: true,
   // MassTransit itself names these queues after the endpoint, so the name is no guess.
   derive: ({ headers, dlq }) => ({
     queue: endpointName(lastText(headers, 'MT-Fault-InputAddress')) ?? /^(.+)_(?:error|skipped)$/.exec(dlq)?.[1],

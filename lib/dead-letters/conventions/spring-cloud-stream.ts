@@ -16,5 +16,9 @@ export const springCloudStream: Convention = {
     const prefix = `error.${failure.topic}.`
     return { group: dlq.startsWith(prefix) ? dlq.slice(prefix.length) : null }
   },
-  stale: ['x-original-*', 'x-exception-*'],
+  stale: [
+    // By name, as gateways and applications have `x-original-` headers of their own.
+    ...['topic', 'partition', 'offset', 'timestamp', 'timestamp-type'].map((name) => `x-original-${name}`),
+    ...['fqcn', 'message', 'stacktrace'].map((name) => `x-exception-${name}`),
+  ],
 }

@@ -50,6 +50,7 @@ const KEPT: Pairs = [
   ['__value_schema_id', '7'],
   ['ce_id', '1'],
   ['rbs2-msg-id', 'm'],
+  ['x-original-request-id', 'r'],
 ]
 
 const CASES: [string, string, Message, object][] = [
@@ -199,8 +200,9 @@ const CASES: [string, string, Message, object][] = [
       ['MT-Reason', 'fault'],
       ['MT-Fault-InputAddress', 'rabbitmq://host/v/submit%20order?bind=true'],
       ['MT-Fault-Timestamp', '2027-01-01T00:00:00.0000000Z'],
+      ['MT-Fault-RetryCount', '3'],
     ]),
-    { queue: 'submit order', failedAtMs: Date.UTC(2027, 0) },
+    { queue: 'submit order', failedAtMs: Date.UTC(2027, 0), attempts: 4 },
   ],
   ['MassTransit', 'orders_skipped', delivery([['MT-Reason', 'dead-letter']]), { queue: 'orders' }],
   [
@@ -262,7 +264,7 @@ const CASES: [string, string, Message, object][] = [
         },
       }),
     ),
-    { queue: 'q', attempts: 20, exception: 'KeyError', error: 'sku' },
+    { queue: 'q', attempts: 21, exception: 'KeyError', error: 'sku' },
   ],
 ]
 
@@ -298,6 +300,22 @@ test("a team's own headers are read and removed, with those that it denies", () 
     error: 'bad',
   })
   expect(theirs(rewritten(message, 'dlq', settings)).map(({ name }) => String(name))).toEqual(['attempts'])
+})
+
+test.each([
+  ['milliseconds', '1800000000500'],
+  ['seconds', '1800000000'],
+  ['seconds with a fraction', '1800000000.500123'],
+  ['binary seconds', i64(1_800_000_000n)],
+  ['RFC 3339', '2027-01-15T08:00:00Z'],
+])("a team's own failure time may be in %s", (_, written) => {
+  const { reader } = policyFor({ topic: 'dlq' }, { headers: { failedAt: 'at' } })
+  expect(explain(record([['at', written]]), reader).failedAtMs).toBeOneOf([1_800_000_000_000, 1_800_000_000_500])
+})
+
+test('a Celery task that was never retried has had one attempt', () => {
+  const task = delivery([['argsrepr', '()'], ['retries', '0'], xDeath(['celery', 'rejected'])])
+  expect(explain(task, policyFor({ topic: 'dlq' }).reader)).toMatchObject({ queue: 'celery', attempts: 1 })
 })
 
 test('of two failures in one record, the later says where it came from', () => {

@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto'
 import { tableBytes, writeTable } from '../../../dead-letters/amqp-table.ts'
-import { plausibleMs } from '../../../dead-letters/headers.ts'
+import { epochMs } from '../../../dead-letters/headers.ts'
 import type { DeadLetter, Header, Message } from '../../../dead-letters/message.ts'
 import { OWN_EXCHANGE_PREFIX } from '../../../dead-letters/stamps.ts'
-import { timestampMs } from '../queue-row.ts'
 import { joinProperties, splitProperties, valueNamed, without } from '../wire/properties.ts'
 import type { RawMessage } from '../wire/raw-frames.ts'
 
@@ -47,7 +46,7 @@ export function takenFrom(delivery: Delivery, queueType: string): Taken {
     key: null,
     body: delivery.body,
     headers: without(headers, countedHere ? LEFT_BY_LOOKING : ROTATION_STAMPS),
-    timestampMs: timestamp && plausibleMs(timestampMs(Number(timestamp.readBigUInt64BE()))),
+    timestampMs: timestamp && epochMs(Number(timestamp.readBigUInt64BE())),
     amqp: {
       exchange: (rotated ? valueNamed(headers, EXCHANGE)?.toString() : undefined) ?? delivery.exchange,
       routingKey: delivery.routingKey,

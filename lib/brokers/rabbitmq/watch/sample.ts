@@ -1,7 +1,7 @@
-import { plausibleMs } from '../../../dead-letters/headers.ts'
+import { epochMs } from '../../../dead-letters/headers.ts'
 import type { QueueSample } from '../../../lag/sample.ts'
 import type { Definition } from '../definition.ts'
-import { COMPLETIONS, outage, type QueueRow, type Series, timestampMs } from '../queue-row.ts'
+import { COMPLETIONS, outage, type QueueRow, type Series } from '../queue-row.ts'
 
 export type Backfill = NonNullable<QueueSample['backfill']>
 
@@ -46,7 +46,7 @@ export function sampleOf(row: QueueRow, definition: Definition, atMs: number): Q
   }
   const head = row.head_message_timestamp
   // Any publisher can put any 64 bits there.
-  const headMs = typeof head === 'number' ? plausibleMs(timestampMs(head)) : null
+  const headMs = typeof head === 'number' ? epochMs(head) : null
   if (headMs !== null) sample.headTimestampMs = headMs
   return sample
 }
