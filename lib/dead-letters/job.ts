@@ -1,6 +1,7 @@
 import type { Edit } from './edit.ts'
 import type { Facts, Origin } from './facts.ts'
 import type { DlqAddress, Target } from './message.ts'
+import { nameOf } from './policy.ts'
 import type { Skip } from './skip.ts'
 
 export const JOB_KINDS = ['scan', 'redrive', 'discard', 'restore', 'skip'] as const
@@ -80,8 +81,13 @@ export function targetOf(
   return queue ? { vhost: address.vhost, queue } : null
 }
 
-/** Why these cannot be sent. Anyone may have written a pointer, so its record is never copied out of its own topic. */
-export function refusalOf({ refusal, pointer, origin }: Facts, { target, edit }: Order): string | null {
+/** Why these cannot be sent. */
+export function refusalOf({ refusal, pointer, origin }: Facts, order: Order): string | null {
+  const { address, target, edit } = order
+  const to = targetOf(origin, order)
+  // They would be dead letters still, and have lost their origin and error.
+  if (to && nameOf(to) === nameOf(address)) return 'The target is the DLQ itself. Choose another.'
+  // Anyone may have written a pointer, so its record is never copied out of its own topic.
   const home = origin && 'topic' in origin && (target ?? origin.topic) === origin.topic
   return pointer && home && !edit ? null : refusal
 }

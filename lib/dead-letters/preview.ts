@@ -110,7 +110,6 @@ export function previewRedrive(tally: Tally, order: Order, given: Circumstances)
       const message = `${name} no longer has partition ${lastPartition}, where some of these were. ${fate}`
       warnings.push({ code: 'no-partition', message })
     }
-    if (name === nameOf(order.address)) warnings.push({ code: 'own-target', message: `${name} is this DLQ itself.` })
     return { name, count, exists: target.exists, consumers: target.consumers, otherGroups }
   })
   const hint = feeders.length > 0 ? ` This DLQ is fed from ${feeders.slice(0, 5).join(', ')}.` : ''

@@ -195,6 +195,7 @@ test('an unknown origin asks for a target, and null stays null', async () => {
     state: 'failed',
     counts: { failed: 2 },
   })
+  await expect(dlq.redrive({ ...all, target: name })).rejects.toThrow('The target is the DLQ itself')
   await dlq.redrive({ ...all, target: topic })
   const sent = (await stage.read(topic)).map(({ key, value }) => [key?.length, value?.length])
   expect(sent).toEqual(

@@ -157,6 +157,17 @@ test('a target that has gone loses nothing', async () => {
   await until(async () => (await stage.depth(names.dlq)) === 3)
 })
 
+test('a target that goes during a job is named, and the rest stay', async () => {
+  const { names, queue, dlq } = await filled('classic', times(20, body))
+  const { id } = await dlq.preview({ select: { all: true }, ratePerSecond: 5 })
+  const ended = dlq.run(id)
+  await until(async () => (await stage.depth(queue)) > 0)
+  await stage.channel.deleteQueue(queue)
+  const { reason, counts } = await ended
+  expect(reason).toContain(`The queue ${queue} is gone.`)
+  await until(async () => (await stage.depth(names.dlq)) === counts.failed)
+})
+
 test('a person can add any queue as a DLQ, dismiss one, and undo either', async () => {
   const { names, dlq } = await filled('classic', times(1, body))
   const mark = (name: string, isDlq: boolean) =>

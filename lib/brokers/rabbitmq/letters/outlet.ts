@@ -5,6 +5,8 @@ import { brokerRefusal, closeQuietly, refusal } from '../client/amqp.ts'
 import { maxPropertyBytes, publishRaw, type RawMessage, rehearsePublish } from '../wire/raw-frames.ts'
 import { settlesWithin } from './settles-within.ts'
 
+const NOT_FOUND = 404
+
 /** The way into one queue and no other. */
 export interface Outlet {
   ready(): Promise<number>
@@ -23,17 +25,19 @@ export async function openOutlet(connection: ChannelModel, queue: string, timeou
   const exchange = exchangeFor(queue)
   await prepareExchange(connection, exchange, queue, timeoutMs)
   const channel = await connection.createConfirmChannel()
+  const gone = `The queue ${queue} is gone.`
   let failure: string | null = null
   let connected = true
   channel.on('error', (error: Error) => {
-    failure = brokerRefusal(error) ?? error.message
+    // The exchange goes with its queue, and it is the exchange that the broker would name.
+    failure = 'code' in error && error.code === NOT_FOUND ? gone : (brokerRefusal(error) ?? error.message)
   })
   channel.on('close', () => {
     connected = failure !== null
   })
   // A message that reached no queue is returned and then confirmed all the same, so no later confirm is believed.
   channel.on('return', () => {
-    failure = `The queue ${queue} is gone.`
+    failure = gone
   })
 
   return {

@@ -57,7 +57,6 @@ async function search({ plan, intake, walk }: Pass, visitor: Visitor, allowRotat
 }
 
 function mover(selection: Selection, redrive: Redrive, pass: Pass): Visitor {
-  const dlq = pass.queue.definition
   const send = sender(pass.session)
   let wanted = selection.values().reduce((sum, ids) => sum + ids.length, 0)
   /** By delivery tag, until they are acted on. */
@@ -77,9 +76,7 @@ function mover(selection: Selection, redrive: Redrive, pass: Pass): Visitor {
     if ('failure' in prepared) return prepared
     if ('drop' in prepared) return {}
     if ('pointsAt' in prepared) return { failure: 'A queue has no offsets to point at.' }
-    const { vhost, queue } = queueAddress(prepared.target)
-    if (vhost === dlq.vhost && queue === dlq.name) return { failure: 'The target is the DLQ itself.' }
-    return { sending: { vhost, queue, message: prepared.message } }
+    return { sending: { ...queueAddress(prepared.target), message: prepared.message } }
   }
 
   return {
