@@ -1,7 +1,5 @@
-import { connect } from 'amqplib'
 import { until } from '../../dev/until.ts'
-import { createVhost } from '../support/brokers.ts'
-import { rabbitmqSource, startPager } from './applications.ts'
+import { openVhost, rabbitmqSource, startPager } from './applications.ts'
 import { button, fill, goTo, rowsOf } from './controls.ts'
 import { expect, expectAccessible, test, visit } from './fixtures.ts'
 
@@ -12,16 +10,12 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
   serve,
   atEnd,
 }) => {
-  const vhost = await createVhost()
-  atEnd(vhost.remove)
-  const connection = await connect(vhost.amqpUrl)
-  atEnd(() => connection.close())
-  const channel = await connection.createConfirmChannel()
+  const { vhost, channel } = await openVhost(atEnd)
   for (const queue of QUEUES) await channel.assertQueue(queue)
   const pager = await startPager(atEnd)
   const rule = { name: 'tasks', match: { source: 'tasks' }, sla: '3s', owner: 'shop', runbook: 'https://example.com/x' }
   const channels = [{ name: 'on-call', webhook: { url: pager.url } }]
-  const lagwise = await serve({ config: { sources: [rabbitmqSource(vhost.name)], rules: [rule], channels } })
+  const lagwise = await serve({ config: { sources: [rabbitmqSource(vhost)], rules: [rule], channels } })
   await until(async () => (await lagwise.api('GET /flows', {})).total === QUEUES.length)
   for (const queue of QUEUES) channel.sendToQueue(queue, Buffer.from('nobody consumes this'))
   const alerts = rowsOf(page, 'Alerts')
@@ -116,7 +110,7 @@ test('a page is read, acknowledged and silenced on a phone, and its rule is back
     await expect(page.getByText(/It would have paged once.*passed the SLA once/)).toBeVisible()
     await expect(page.getByRole('figure', { name: 'Waiting' }).locator('.backtest-page')).toHaveCount(1)
 
-    await visit(page, lagwise, `/rules?new=1&source=tasks&vhost=${vhost.name}&queue=refunds`)
+    await visit(page, lagwise, `/rules?new=1&source=tasks&vhost=${vhost}&queue=refunds`)
     await expect(rowsOf(page, 'Matched flows')).toHaveText([/refunds.*taken over from tasks/])
     await fill(page, { SLA: '12h' })
     await expect(page.getByText(/It would not have paged.*never passed the SLA/)).toBeVisible()

@@ -78,13 +78,17 @@ export async function startBilling(prefix: string, orders: Order[], atEnd: AtEnd
   return Object.assign(state, { target: topic, dlq: `${topic}-dlt`, producer })
 }
 
-/** The same on RabbitMQ, with quorum queues, whose DLQ can only be read by rotation. */
-export async function startMailer(orders: Order[], atEnd: AtEnd) {
+export async function openVhost(atEnd: AtEnd) {
   const vhost = await createVhost()
   atEnd(vhost.remove)
   const connection = await connect(vhost.amqpUrl)
   atEnd(() => connection.close())
-  const channel = await connection.createConfirmChannel()
+  return { vhost: vhost.name, channel: await connection.createConfirmChannel() }
+}
+
+/** The same on RabbitMQ, with quorum queues, whose DLQ can only be read by rotation. */
+export async function startMailer(orders: Order[], atEnd: AtEnd) {
+  const { vhost, channel } = await openVhost(atEnd)
   await declareWithDlq(channel, 'emails', 'quorum')
   await channel.prefetch(1)
   const { state, handle } = orderHandler()
@@ -92,7 +96,7 @@ export async function startMailer(orders: Order[], atEnd: AtEnd) {
   for (const order of orders) channel.sendToQueue('emails', Buffer.from(JSON.stringify(order)), { messageId: order.id })
   const depth = async () => (await channel.checkQueue('emails.dlq')).messageCount
   await until(async () => (await depth()) === orders.length)
-  return Object.assign(state, { target: 'emails', dlq: 'emails.dlq', vhost: vhost.name, depth })
+  return Object.assign(state, { target: 'emails', dlq: 'emails.dlq', vhost, depth })
 }
 
 /** About 40 payments a second, which its consumer keeps up with until `workMs` is raised. */

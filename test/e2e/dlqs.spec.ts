@@ -1,12 +1,11 @@
 import { writeFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import type { Page } from '@playwright/test'
-import { connect } from 'amqplib'
 import { until } from '../../dev/until.ts'
 import { holding } from '../support/access.ts'
-import { createVhost, uniqueName } from '../support/brokers.ts'
+import { uniqueName } from '../support/brokers.ts'
 import { configText } from '../support/lagwise.ts'
-import { flawedOrders, kafkaSource, rabbitmqSource, startBilling, startMailer } from './applications.ts'
+import { flawedOrders, kafkaSource, openVhost, rabbitmqSource, startBilling, startMailer } from './applications.ts'
 import { button, fill, goTo, letGo, rowsOf } from './controls.ts'
 import { expect, expectAccessible, hydrated, type Lagwise, test, visit } from './fixtures.ts'
 
@@ -168,17 +167,13 @@ test('a re-drive goes elsewhere without its duplicates, from a link, until the s
   serve,
   atEnd,
 }) => {
-  const vhost = await createVhost()
-  atEnd(vhost.remove)
-  const connection = await connect(vhost.amqpUrl)
-  atEnd(() => connection.close())
-  const channel = await connection.createConfirmChannel()
+  const { vhost, channel } = await openVhost(atEnd)
   for (const queue of ['emails.dlq', 'parking']) await channel.assertQueue(queue)
   const traceId = '4bf92f3577b34da6a3ce929d0e0e4736'
   const headers = { traceparent: `00-${traceId}-00f067aa0ba902b7-01` }
   for (const messageId of ['a', 'b', 'a']) channel.sendToQueue('emails.dlq', Buffer.from('{}'), { messageId, headers })
   await channel.waitForConfirms()
-  const source = { ...rabbitmqSource(vhost.name), deadLetters: { traceUrl: 'https://traces.example.com/{traceId}' } }
+  const source = { ...rabbitmqSource(vhost), deadLetters: { traceUrl: 'https://traces.example.com/{traceId}' } }
   const lagwise = await serve({ config: { sources: [source] } })
   const [dialog, letters] = [page.getByRole('dialog'), rowsOf(page, 'Dead letters')]
   await until(async () => (await lagwise.api('GET /dlqs', {})).items[0]?.open === 3)

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { gzipSync } from 'node:zlib'
-import { connect } from 'amqplib'
 import { until } from '../../dev/until.ts'
-import { createVhost, kafkaBrokers, kafkajs, rabbitmq, uniqueName } from '../support/brokers.ts'
+import { kafkaBrokers, kafkajs, uniqueName } from '../support/brokers.ts'
+import { openVhost, rabbitmqSource } from './applications.ts'
 import { expect, expectAccessible, hydrated, test, visit } from './fixtures.ts'
 
 type AtEnd = (undo: () => unknown) => void
@@ -39,20 +39,6 @@ async function startSlowCheckout(atEnd: AtEnd) {
 }
 
 const kafkaSource = (topic: string) => ({ name: 'events', kafka: { brokers: kafkaBrokers() }, include: [{ topic }] })
-
-async function rabbitmqSource(atEnd: AtEnd) {
-  const vhost = await createVhost()
-  atEnd(vhost.remove)
-  const connection = await connect(vhost.amqpUrl)
-  atEnd(() => connection.close())
-  const { managementUrl, amqpUrl, username, password } = rabbitmq()
-  const source = {
-    name: 'tasks',
-    rabbitmq: { managementUrl, amqpUrl, username, password },
-    include: [{ vhost: vhost.name }],
-  }
-  return { source, vhost: vhost.name, channel: await connection.createConfirmChannel() }
-}
 
 test('a flow under capacity: its countdown, its projection and the consumers it needs', async ({
   page,
@@ -223,11 +209,13 @@ test('many flows: filtering, paging, folding, the keyboard, and rows that keep s
   serve,
   atEnd,
 }) => {
-  const { source, vhost, channel } = await rabbitmqSource(atEnd)
+  const { vhost, channel } = await openVhost(atEnd)
   const awkward = `<img src=x onerror=alert(1)> 注文 ${'long'.repeat(45)}`
   for (let n = 10; n < 70; n++) await channel.assertQueue(`queue-${n}`)
   await channel.assertQueue(awkward)
-  const lagwise = await serve({ config: { sources: [source], rules: [{ name: 'all', match: {}, sla: '5s' }] } })
+  const lagwise = await serve({
+    config: { sources: [rabbitmqSource(vhost)], rules: [{ name: 'all', match: {}, sla: '5s' }] },
+  })
   await until(async () => (await lagwise.api('GET /flows', { status: ['healthy', 'idle'] })).total === 61)
   const scripts: Promise<Buffer>[] = []
   page.on('response', (response) => response.url().endsWith('.js') && scripts.push(response.body()))
@@ -295,7 +283,7 @@ test('many flows: filtering, paging, folding, the keyboard, and rows that keep s
 })
 
 test('a queue shows the way through its retry tier to its DLQ', async ({ page, serve, atEnd, allowConsoleError }) => {
-  const { source, channel } = await rabbitmqSource(atEnd)
+  const { vhost, channel } = await openVhost(atEnd)
   await channel.assertQueue('emails.dlq')
   await channel.assertQueue('emails', { deadLetterExchange: '', deadLetterRoutingKey: 'emails.dlq' })
   await channel.assertQueue('emails.retry', {
@@ -303,7 +291,7 @@ test('a queue shows the way through its retry tier to its DLQ', async ({ page, s
     deadLetterExchange: '',
     deadLetterRoutingKey: 'emails',
   })
-  const lagwise = await serve({ config: { sources: [source] } })
+  const lagwise = await serve({ config: { sources: [rabbitmqSource(vhost)] } })
   const { id } = await until(async () =>
     (await lagwise.api('GET /flows', {})).items.find(({ queue }) => queue === 'emails'),
   )
@@ -321,10 +309,12 @@ test('a queue shows the way through its retry tier to its DLQ', async ({ page, s
 })
 
 test('flows are grouped by owner, and a group opens as a filter', async ({ page, serve, atEnd }) => {
-  const { source, channel } = await rabbitmqSource(atEnd)
+  const { vhost, channel } = await openVhost(atEnd)
   for (const queue of ['billing-invoices', 'billing-refunds', 'thumbnails', 'stray']) await channel.assertQueue(queue)
   const rules = [{ name: 'media', match: { queue: 'thumbnails' }, sla: '5m', owner: 'media team' }]
-  const lagwise = await serve({ config: { sources: [source], rules, alerting: { ownerFrom: '{owner}-{app}' } } })
+  const lagwise = await serve({
+    config: { sources: [rabbitmqSource(vhost)], rules, alerting: { ownerFrom: '{owner}-{app}' } },
+  })
   await visit(page, lagwise, '/')
   await page.getByLabel('Group by').selectOption('owner')
   const owners = page.getByRole('table', { name: 'Flows by owner' })
