@@ -45,7 +45,7 @@ test('a Kafka DLQ is triaged by cause, search and keyboard, and re-driven under 
     await expect(letters).toHaveCount(14)
     await button(causes, 'ValidationError').click()
     await expect(letters).toHaveCount(4)
-    await page.getByRole('searchbox').fill('ord-62')
+    await page.getByRole('searchbox').fill('ord-62  ')
     await expect(page).toHaveURL(/q=ord-62/)
     await page.reload()
     await hydrated(page)

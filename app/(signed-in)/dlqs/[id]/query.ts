@@ -45,7 +45,7 @@ export const NO_SEARCH = { q: null, key: null, header: null, field: null, from: 
 
 /** What is typed, as opposed to the cause, which is clicked. */
 export function searchOf({ q, key, header, field, from, to }: InboxQuery): Selection {
-  const typed = Object.entries({ q, key, header, field, from: from?.toISOString(), to: to?.toISOString() })
+  const typed = Object.entries({ q: q?.trim(), key, header, field, from: from?.toISOString(), to: to?.toISOString() })
   return Object.fromEntries(typed.flatMap(([name, value]) => (value ? [[name, value.slice(0, 1000)]] : [])))
 }
 
