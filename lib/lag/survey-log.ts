@@ -1,5 +1,5 @@
 import { type Curve, countOf, mergeLandmarks, rateOver, record, size, timeOf } from './curve.ts'
-import { createLane, FIRST_SIGHT, headOf, type Lane, observe, observeEmpty, overdueAfter } from './lane.ts'
+import { createLane, FIRST_SIGHT, headOf, jump, type Lane, observe, observeEmpty, overdueAfter } from './lane.ts'
 import { curveOf, type Flow, type Log, type Memory, type Reset, type Story } from './memory.ts'
 import type { Pace } from './pace.ts'
 import type { PartitionReading } from './reading.ts'
@@ -112,7 +112,7 @@ function follow(
   curve: Curve,
   offsets: { committed: number; commit: number; end: number },
 ): Lane {
-  const { flow, pace, sample } = visit
+  const { flow, pace } = visit
   const { id } = partition
   const { committed, commit, end } = offsets
   const due = dueEnd(curve, commit, end, pace)
@@ -131,22 +131,28 @@ function follow(
     // Retention moved the head, which is no sign of life in the consumer.
     lane.commit = commit
     lane.stuck = null
-  } else if (commit >= lane.end && lane.end > lane.commit + 1 && still && isUnattended(flow, sample)) {
+  } else if (commit > lane.commit + 1 && still && isUnattended(visit, lane)) {
     skipped = commit - lane.commit
   }
   const wasFirstSight = lane.rest === FIRST_SIGHT
+  const { capacity } = lane
   observe(lane, commit, due, pace)
   // A job that comes and goes between two polls looks the same, until it has made a habit of it.
-  if (skipped > 0 && !lane.nap?.habit) noteReset(visit, 'skipped', id, skipped)
+  if (skipped > 0 && !lane.nap?.habit) {
+    noteReset(visit, 'skipped', id, skipped)
+    jump(lane, commit, due, pace.now)
+    lane.capacity = capacity
+  }
   if (partition.probe) applyProbe(flow.log, id, lane, partition.probe)
   if (end - commit === 1 && partition.backlog === undefined) doubtLagOfOne(lane, wasFirstSight, pace)
   if (lane.stuck && headOf(lane) >= due) jumpToRest(lane, pace)
   return lane
 }
 
-/** A group that commits without members, as Flink does, has never had any. */
-function isUnattended(flow: Flow, sample: LogSample): boolean {
-  return sample.consumers === 0 && flow.story.hadConsumers
+/** No member at two polls running. A group that commits without members, as Flink does, has never had any. */
+function isUnattended({ flow: { story }, sample, pace }: Visit, lane: Lane): boolean {
+  const wasEmpty = (story.emptyAt ?? -Infinity) >= Math.max(lane.seenAt, pace.watchedSince)
+  return sample.consumers === 0 && wasEmpty && story.hadConsumers
 }
 
 /** Offsets alone cannot tell one stuck message from a transaction marker, so the wait is counted from the next. */

@@ -265,6 +265,31 @@ describe('offsets that jump', () => {
     expect(poll.reading.perConsumerPerSecond).toHaveProperty('value', 100)
   })
 
+  test('resets that leave a backlog, or follow another, are reported and kept out of the rates', () => {
+    const flow = watch()
+    const left = (t: number, commit: number) => log(t, [[100 * t, commit]], { consumers: 0 })
+    flow.run(0, 600, (t) => log(t, [[100 * t, 50 * t]]))
+    flow.run(610, 900, (t) => left(t, 30_000))
+    const partway = flow.see(left(910, 50_000)).reading.diagnosis
+    expect(partway).toMatchObject({ code: 'offsets-reset', summary: expect.stringContaining('20,000') })
+    flow.run(920, 950, (t) => left(t, 50_000))
+    flow.see(left(960, 96_000))
+    flow.run(970, 1100, (t) => log(t, [[100 * t, 96_000 + 50 * (t - 960)]]))
+    expect(Math.max(...flow.polls.map((poll) => value(poll, 'capacityPerSecond') ?? 0))).toBeLessThan(70)
+  })
+
+  test('what a member commits as it leaves is no reset', () => {
+    const flow = watch()
+    flow.run(0, 200, (t) => log(t, [[100 * t, 0]]))
+    expect(flow.see(log(210, [[21_000, 21_000]], { consumers: 0 })).reading.diagnosis.code).not.toBe('offsets-reset')
+  })
+
+  test('a job that ran while Lagwise was stopped is no reset', () => {
+    const flow = watch()
+    flow.run(0, 200, (t) => log(t, [[100 * t, 0]], { consumers: t === 0 ? 1 : 0 }))
+    expect(flow.see(log(900, [[90_000, 80_000]], { consumers: 0 })).reading.diagnosis.code).not.toBe('offsets-reset')
+  })
+
   test('retention that passes the commit shrinks the backlog, and is a loss', () => {
     const flow = watch({ slaSeconds: null })
     const poll = flow.run(0, 900, (t) => log(t, [[10 * t, 0, { start: BigInt(Math.max(0, 10 * (t - 600))) }]]))
