@@ -30,9 +30,12 @@ export interface Queue {
 // In a storm, the next message gathers for this long.
 const STORM_GAP_MS = 30_000
 
-/** The next message for a channel, pages first. Nothing overtakes an earlier notice about the same subject. */
+/** The next message for a channel, pages first. Nothing overtakes an earlier notice of its subject and severity. */
 export function nextBatch({ waiting, unsent, recent }: Queue, shape: BatchShape, nowMs: number): Batch | null {
-  const lanesOf = ({ story, key }: Notice): string[] => (shape.byKey ? [story.subject.id, key] : [story.subject.id])
+  const lanesOf = ({ story, key }: Notice): string[] => [
+    `${story.subject.id} ${story.severity}`,
+    ...(shape.byKey ? [key] : []),
+  ]
   const sortOf = (notice: Notice): string =>
     shape.byKey ? `${notice.key} ${sortOfNotice(notice)}` : sortOfNotice(notice)
   const notices = waiting.map(({ notice }) => notice)
