@@ -1,5 +1,5 @@
 import { addToMeter, createMeter, type Meter } from './meter.ts'
-import type { Pace } from './pace.ts'
+import { clamp, type Pace } from './pace.ts'
 import type { QueueSample } from './sample.ts'
 
 /** A queue's counters, turned into positions like a partition's. */
@@ -14,6 +14,8 @@ export interface Counters {
   unexplained: number
   /** Recent movement of the counters, which bounds how much staleness can explain. */
   traffic: Meter
+  /** How fast the counters say that the queue has lately been emptying. */
+  emptying?: Meter
   delivered: number | null
   /** Delivered, and neither acknowledged nor held: what consumers have rejected, or put back. */
   refused: number
@@ -30,6 +32,9 @@ interface Exits {
   /** They went all at once, or the counters restarted: either way it says nothing of the consumers' pace. */
   sudden: boolean
 }
+
+/** A fall of no more than this is never taken for a purge. */
+const HANDFUL = 10
 
 export function createCounters(sample: QueueSample, depth: number, now: number): Counters {
   return {
@@ -57,7 +62,7 @@ export function isRepeat(counters: Counters, sample: QueueSample, depth: number)
  * show only as a gap between the others. Depth and counters are also stale by different amounts, which opens a gap
  * that closes again, so only what exceeds recent traffic is believed.
  */
-export function count(counters: Counters, sample: QueueSample, depth: number, pace: Pace): Exits {
+export function count(counters: Counters, sample: QueueSample, depth: number, head: number, pace: Pace): Exits {
   const published = (sample.published ?? 0) - (counters.published ?? sample.published ?? 0)
   const completed = (sample.completed ?? 0) - (counters.completed ?? sample.completed ?? 0)
   const restarted = published < 0 || completed < 0
@@ -73,14 +78,19 @@ export function count(counters: Counters, sample: QueueSample, depth: number, pa
     counters.refused += refusals(counters, sample, completed)
     const refund = takeRefund(counters, completed, pace)
     const moved = Math.max(published, completed)
-    sudden = fall > 10 * (moved + playOf(counters, pace) + 1) && fall > depth
+    sudden = fall > moved + playOf(counters, pace) + HANDFUL && fall > depth
     // Consumers that start up empty the queue before their acknowledgements show.
     addToMeter(counters.traffic, Math.max(moved, sudden ? 0 : fall), pace.elapsed, 2 * pace.stale)
     const play = playOf(counters, pace)
     // Where the count of deliveries tells the same story, there is nothing to wait for.
     const witnessed = Math.min(counters.unexplained, counters.refused)
     dropped = Math.max(counters.unexplained - (sudden ? 0 : play), witnessed, 0)
-    counters.unexplained = Math.max(counters.unexplained - dropped, -play)
+    const uncounted = Math.max(dropped - counters.unexplained - play, 0)
+    counters.unexplained += uncounted - dropped
+    counters.emptying ??= createMeter()
+    addToMeter(counters.emptying, completed - refund - published - uncounted, pace.elapsed, 2 * pace.stale)
+    // The burst that filled the queue must not cancel the drain that follows it.
+    counters.emptying.count = Math.max(counters.emptying.count, 0)
     counters.refused = depth === 0 ? 0 : Math.max(counters.refused - dropped, -counters.unacked - (sample.unacked ?? 0))
     counters.left += completed - refund
     if (sudden) counters.vanished = { at: pace.now, count: dropped }
@@ -92,7 +102,11 @@ export function count(counters: Counters, sample: QueueSample, depth: number, pa
     counters.deadLettering ??= createMeter()
     addToMeter(counters.deadLettering, dropped, pace.elapsed, pace.window)
   }
-  counters.arrived = Math.max(counters.arrived, counters.left + depth)
+  // An empty queue may have put the head past the count of exits. What has come since is behind that head.
+  counters.arrived = Math.max(
+    counters.arrived,
+    Math.max(counters.left, head) + depth - doneAlready(counters, depth, pace),
+  )
   counters.depth = depth
   counters.published = sample.published
   counters.completed = sample.completed
@@ -116,6 +130,14 @@ function refusals(counters: Counters, { delivered, unacked }: QueueSample, compl
 
 /** How far apart staleness alone could put the counters and the depth. */
 export function playOf({ traffic }: Counters, pace: Pace): number {
-  const recent = Math.max(traffic.count, traffic.olderCount) * Math.min(1, pace.stale / (pace.elapsed || 1))
-  return Math.ceil(recent)
+  return lately(traffic, pace)
+}
+
+/** While a queue empties, a stale depth still holds messages that are counted as done. Those are no new arrivals. */
+function doneAlready({ unexplained, emptying }: Counters, depth: number, pace: Pace): number {
+  return emptying ? clamp(Math.min(-unexplained, lately(emptying, pace)), 0, depth) : 0
+}
+
+function lately(meter: Meter, pace: Pace): number {
+  return Math.ceil(Math.max(meter.count, meter.olderCount) * Math.min(1, pace.stale / (pace.elapsed || 1)))
 }

@@ -70,13 +70,28 @@ export function createLane(commit: number, end: number, now: number): Lane {
 }
 
 /** Moves the commit without counting it as work: a reset, a purge, or whatever happened while nobody was watching. */
-export function jump(lane: Lane, commit: number, end: number, now: number): void {
+function jump(lane: Lane, commit: number, end: number, now: number): void {
   clearMeter(lane)
   lane.commit = commit
   lane.end = lane.endAtRest = end
   lane.seenAt = lane.restedAt = now
   lane.rest = commit >= end ? EMPTY : FIRST_SIGHT
   lane.spell = lane.stuck = null
+}
+
+/**
+ * Takes a move that looks like a reset or a purge, and gives whether it was one. A job that runs between two polls
+ * looks the same, until it has made a habit of it.
+ */
+export function skip(lane: Lane, commit: number, end: number, pace: Pace): boolean {
+  const { capacity } = lane
+  const seconds = pace.now - lane.restedAt
+  const asUsual = seconds <= lateAfter(lane, pace) && commit - lane.commit <= 2 * capacity * seconds
+  observe(lane, commit, end, pace)
+  if (asUsual || lane.nap?.habit) return false
+  jump(lane, commit, end, pace.now)
+  lane.capacity = capacity
+  return true
 }
 
 export function observe(lane: Lane, commit: number, end: number, pace: Pace): void {

@@ -1,5 +1,5 @@
 import { type Curve, countOf, mergeLandmarks, rateOver, record, size, timeOf } from './curve.ts'
-import { createLane, FIRST_SIGHT, headOf, jump, type Lane, observe, observeEmpty, overdueAfter } from './lane.ts'
+import { createLane, FIRST_SIGHT, headOf, type Lane, observe, observeEmpty, overdueAfter, skip } from './lane.ts'
 import { curveOf, type Flow, type Log, type Memory, type Reset, type Story } from './memory.ts'
 import type { Pace } from './pace.ts'
 import type { PartitionReading } from './reading.ts'
@@ -126,23 +126,16 @@ function follow(
   if (committed > end) noteBeyondEnd(visit, id, committed, end)
   else if (commit < lane.commit && end >= lane.end) noteReset(visit, 'rewound', id, lane.commit - commit)
 
-  let skipped = 0
-  if (commit > lane.commit && commit > committed && partition.backlog !== 0) {
+  const wasFirstSight = lane.rest === FIRST_SIGHT
+  const moved = commit - lane.commit
+  if (moved > 0 && commit > committed && partition.backlog !== 0) {
     // Retention moved the head, which is no sign of life in the consumer.
     lane.commit = commit
     lane.stuck = null
-  } else if (commit > lane.commit + 1 && still && isUnattended(visit, lane)) {
-    skipped = commit - lane.commit
+  } else if (moved > 1 && still && isUnattended(visit, lane)) {
+    if (skip(lane, commit, due, pace)) noteReset(visit, 'skipped', id, moved)
   }
-  const wasFirstSight = lane.rest === FIRST_SIGHT
-  const { capacity } = lane
   observe(lane, commit, due, pace)
-  // A job that comes and goes between two polls looks the same, until it has made a habit of it.
-  if (skipped > 0 && !lane.nap?.habit) {
-    noteReset(visit, 'skipped', id, skipped)
-    jump(lane, commit, due, pace.now)
-    lane.capacity = capacity
-  }
   if (partition.probe) applyProbe(flow.log, id, lane, partition.probe)
   if (end - commit === 1 && partition.backlog === undefined) doubtLagOfOne(lane, wasFirstSight, pace)
   if (lane.stuck && headOf(lane) >= due) jumpToRest(lane, pace)

@@ -1,6 +1,6 @@
 import { type Counters, count, createCounters, isRepeat, playOf } from './counters.ts'
 import { type Curve, countOf, indexOfArrival, record, timeOf } from './curve.ts'
-import { createLane, jump, type Lane, observe } from './lane.ts'
+import { createLane, type Lane, observe, skip } from './lane.ts'
 import { curveOf, type Flow, type Memory } from './memory.ts'
 import type { Pace } from './pace.ts'
 import type { QueueSample } from './sample.ts'
@@ -17,9 +17,7 @@ export function surveyQueue(memory: Memory, flow: Flow, sample: QueueSample, dep
   story.counters ??= createCounters(sample, depth, pace.now)
   const { counters } = story
   const repeated = isRepeat(counters, sample, depth) && pace.now - counters.changedAt < pace.stale
-  const exits = count(counters, sample, depth, pace)
-  // An empty queue may have put the head past the count of exits. What has come since is behind that head.
-  counters.arrived = Math.max(counters.arrived, (flow.lanes[0]?.commit ?? 0) + depth)
+  const exits = count(counters, sample, depth, flow.lanes[0]?.commit ?? 0, pace)
 
   const curve = curveOf(memory, flow.log, 0, pace.now)
   // A repeat is the same measurement read twice, not a second in which nothing arrived.
@@ -65,7 +63,7 @@ function follow(flow: Flow, curve: Curve, counters: Counters, sudden: boolean, e
   const lane = known ?? createLane(commit, end, pace.now)
   flow.lanes[0] = lane
   if (sudden && commit > lane.commit) {
-    jump(lane, commit, end, pace.now)
+    skip(lane, commit, end, pace)
   } else if (evicted > 0) {
     lane.commit = Math.min(lane.commit + evicted, commit)
     lane.stuck = null

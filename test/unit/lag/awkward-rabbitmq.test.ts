@@ -189,3 +189,45 @@ test("slow acknowledgements do not excuse a quiet queue's next message for longe
   expect(flow.run(0, 395, sampleAt, 5).paged).toBe(false)
   expect(flow.run(400, 420, sampleAt, 5).paged).toBe(true)
 })
+
+/** The broker refreshes a queue's depth and each channel's counters every 5 s, each at a moment of its own. */
+const refreshed = (t: number, phase: number) => Math.max(5 * Math.floor((t - phase) / 5) + phase, 0)
+
+test.for([
+  [2, 1],
+  [2, 4],
+  [10, 1],
+  [10, 4],
+] as const)('a fast recovery invents no arrivals, and no stall after it (poll %i s, depth at %i)', ([every, phase]) => {
+  const done = (t: number) => Math.max(Math.min(10 * t - 4, 1000 + 500 * Math.max(t - 400, 0)), 0)
+  const depth = (t: number) => 10 * t - done(t)
+  const flow = watch({ slaSeconds: 120 })
+  const sample = (t: number) =>
+    queue(t, depth(refreshed(t, phase)), 10 * refreshed(t, 2), done(refreshed(t, 5 - phase)))
+  flow.run(10, 700, sample, every)
+  const after = flow.polls.filter(({ second }) => second >= 420)
+  const arrivals = after.map((poll) => value(poll, 'arrivalsPerSecond')!)
+  expect(Math.min(...arrivals)).toBeGreaterThan(8)
+  expect(Math.max(...arrivals)).toBeLessThan(12)
+  expect(Math.max(...after.map((poll) => value(poll, 'waitingSeconds')!))).toBeLessThan(15)
+  expect(after.at(-1)!.firing).toEqual([])
+})
+
+test.for([2, 10])('a purge of under a minute of traffic is neither drain nor a wait (poll %i s)', (every) => {
+  const depth = (t: number) => 5 * (t < 100 ? t : t - 100)
+  const flow = watch({ slaSeconds: 60 })
+  flow.run(0, 160, (t) => queue(t, depth(refreshed(t, 3)), 10 * refreshed(t, 1), 5 * refreshed(t, 2)), every)
+  for (const poll of flow.polls.filter(({ second }) => second > 104)) {
+    expect(value(poll, 'drainPerSecond') ?? 0).toBeLessThan(8)
+    expect(Math.abs(value(poll, 'waitingSeconds')! - (poll.second - 100) / 2)).toBeLessThan(7)
+  }
+})
+
+test.for([60, 85])('a job that empties a queue every %i s, before its acks show, is no purge each time', (every) => {
+  const done = (t: number) => Math.max(5 * (t - (t % every)) - 2, 0)
+  const depth = (t: number) => 5 * t - done(t)
+  const flow = watch({ slaSeconds: 150 })
+  flow.run(10, 900, (t) => queue(t, depth(refreshed(t, 1)), 5 * refreshed(t, 0), done(refreshed(t, 3))), 2)
+  const settled = flow.polls.filter(({ second }) => second > 500)
+  expect(settled.filter(({ paged, reading }) => paged || reading.signals.sla === 'unknown').length).toBe(0)
+})
