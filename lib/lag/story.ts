@@ -113,8 +113,10 @@ export function scaledInVain({ scaled }: Story, load: Load, pace: Pace): boolean
 function tally(known: Tally | null, total: number | undefined, pace: Pace): Tally | null {
   if (total === undefined) return null
   if (!known) return createTally(total)
+  // A counter that has not been refreshed yet must not open a bucket, which would read as a lull.
+  const window = pace.window + (total === known.total ? 2 * pace.stale : 0)
   if (total < known.total || pace.watchedSince === pace.now) clearMeter(known)
-  else addToMeter(known, total - known.total, pace.elapsed, pace.window)
+  else addToMeter(known, total - known.total, pace.elapsed, window)
   known.total = total
   return known
 }

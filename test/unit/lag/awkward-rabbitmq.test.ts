@@ -231,3 +231,11 @@ test.for([60, 85])('a job that empties a queue every %i s, before its acks show,
   const settled = flow.polls.filter(({ second }) => second > 500)
   expect(settled.filter(({ paged, reading }) => paged || reading.signals.sla === 'unknown').length).toBe(0)
 })
+
+test('a redelivery loop is named at every poll, though its counter moves only every 5 s', () => {
+  const flow = watch({ slaSeconds: 50 })
+  const sample = (t: number) => queue(t, 5 * t, 5 * t, 0, { redelivered: 20 * t })
+  flow.run(0, 200, (t) => ({ ...sample(refreshed(t, 0)), atMs: at(t) }), 2)
+  const codes = flow.polls.filter(({ second }) => second > 40).map(({ reading }) => reading.diagnosis.code)
+  expect(new Set(codes)).toEqual(new Set(['redelivery-loop']))
+})
