@@ -6,8 +6,17 @@ export async function addVhost(broker: RabbitmqAddress, vhost: string): Promise<
   await manage(broker, 'PUT', ['permissions', vhost, broker.username], { configure: '.*', write: '.*', read: '.*' })
 }
 
-export function deleteVhost(broker: RabbitmqAddress, vhost: string): Promise<void> {
-  return manage(broker, 'DELETE', ['vhosts', vhost])
+export async function deleteVhost(broker: RabbitmqAddress, vhost: string): Promise<void> {
+  await manage(broker, 'DELETE', ['vhosts', vhost])
+}
+
+/** As the management API gives it, if it has counted the queue. */
+export async function reportedDepth(
+  broker: RabbitmqAddress,
+  vhost: string,
+  queue: string,
+): Promise<number | undefined> {
+  return JSON.parse(await manage(broker, 'GET', ['queues', vhost, queue])).messages
 }
 
 /** The URL that amqplib connects with: credentials and vhost included. */
@@ -18,7 +27,7 @@ export function amqpUrlOf(broker: RabbitmqAddress, vhost: string): string {
   return url.href
 }
 
-async function manage(broker: RabbitmqAddress, method: string, segments: string[], body?: object): Promise<void> {
+async function manage(broker: RabbitmqAddress, method: string, segments: string[], body?: object): Promise<string> {
   const path = `/api/${segments.map(encodeURIComponent).join('/')}`
   const credentials = Buffer.from(`${broker.username}:${broker.password}`).toString('base64')
   const response = await fetch(broker.managementUrl + path, {
@@ -28,4 +37,5 @@ async function manage(broker: RabbitmqAddress, method: string, segments: string[
   })
   const reply = await response.text()
   if (!response.ok) throw new Error(`RabbitMQ answered ${method} ${path} with ${response.status}: ${reply}`)
+  return reply
 }

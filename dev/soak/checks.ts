@@ -89,11 +89,13 @@ export function audit({ confirmed, arrived, copies, forgotten }: Ledger): {
 } {
   const arrivals = Map.groupBy(arrived, String)
   const due = copies && Map.groupBy(copies, String)
-  const lost = confirmed.filter((id) => !arrivals.has(id))
+  const lost = [...new Set([...confirmed, ...(copies ?? [])])].filter((id) => !arrivals.has(id))
+  const unwritten = due ? confirmed.filter((id) => !due.has(id)) : []
   const twice = [...arrivals].filter(([id, all]) => all.length > (due?.get(id)?.length ?? 1)).map(([id]) => id)
   const unexcused = copies ? twice.filter((id) => !forgotten.has(id)) : []
   const faults = [
     confirmed.length === 0 && 'no dead letter was made',
+    unwritten.length > 0 && `${unwritten.length} confirmed dead letters are not in the DLQ, such as ${unwritten[0]}`,
     lost.length > 0 && `${lost.length} dead letters never arrived, such as ${lost[0]}`,
     unexcused.length > 0 && `${unexcused.length} dead letters arrived twice, such as ${unexcused[0]}`,
   ].filter((fault) => fault !== false)

@@ -120,7 +120,7 @@ const stage = await setStage({
   database,
   load,
   logFile,
-  onPage: ({ status, subject }) => say(`  [${status}] ${subject}`),
+  onPage: ({ status, subject }, kind) => say(`  [${status}] ${subject}: ${kind}`),
 })
 const watching = new AbortController()
 const watch = await startWatch(stage, watching.signal)

@@ -5,7 +5,7 @@ import { freePort, LOOPBACK } from '../brokers/ports.ts'
 import type { Page } from './checks.ts'
 
 interface Body {
-  alerts: { status: Page['status']; labels: Record<string, string> }[]
+  alerts: { status: Page['status']; labels: Record<string, string>; annotations: { kind: string } }[]
 }
 
 export interface Pager {
@@ -19,7 +19,7 @@ export interface Pager {
   close(): void
 }
 
-export async function startPager(onPage: (page: Page) => void): Promise<Pager> {
+export async function startPager(onPage: (page: Page, kind: string) => void): Promise<Pager> {
   const pages: Page[] = []
   const ids = new Set<unknown>()
   let repeats = 0
@@ -31,11 +31,11 @@ export async function startPager(onPage: (page: Page) => void): Promise<Pager> {
     const id = request.headers['webhook-id']
     if (ids.has(id)) return void repeats++
     ids.add(id)
-    for (const { status, labels } of body.alerts.filter(({ labels }) => labels.severity === 'critical')) {
+    for (const { status, labels, annotations } of body.alerts.filter(({ labels }) => labels.severity === 'critical')) {
       const subject = [labels.source, labels.group ?? labels.queue].filter(Boolean).join('/')
       const page = { atMs: performance.now(), subject, status }
       pages.push(page)
-      onPage(page)
+      onPage(page, annotations.kind)
     }
   })
   const port = await freePort()

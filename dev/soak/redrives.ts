@@ -12,7 +12,7 @@ export interface Redrives {
   jobs: { startedAtMs: number; endedAtMs: number; failure: string | null }[]
   /** Why the last call to Lagwise failed, or what the present job is waiting for. */
   state(): string
-  /** Waits for the present job to end, and starts no other until the function that it gives is called. */
+  /** Waits for the present job to end, and makes no dead letter or job until the function that it gives is called. */
   hold(): Promise<() => void>
   /** Stops making dead letters. Jobs go on until `signal` aborts. */
   stopMaking(): Promise<void>
@@ -32,6 +32,7 @@ export function keepRedriving(witness: Witness, api: Api, signal: AbortSignal): 
 
   async function make(stop: AbortSignal): Promise<void> {
     for (let serial = 0; !stop.aborted; await pause(1000, stop)) {
+      if (held) continue
       const ids = Array.from({ length: LETTERS_PER_SECOND }, () => `${witness.source}-${serial++}`)
       await witness.deadLetter(ids).then(
         () => confirmed.push(...ids),

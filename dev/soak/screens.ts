@@ -19,10 +19,14 @@ export interface Screens {
   close(): Promise<void>
 }
 
-export async function openScreens(
-  lagwise: Lagwise,
-  ageOf: (source: SourceName, message: number) => number,
-): Promise<Screens> {
+/** What the soak knows of the flows that are always late. */
+export interface Truth {
+  waitingMs(source: SourceName): number
+  /** How long ago this was the backlog. */
+  ageMs(source: SourceName, backlog: number): Promise<number>
+}
+
+export async function openScreens(lagwise: Lagwise, truth: Truth): Promise<Screens> {
   const { api, url, token } = lagwise
   const headers = { authorization: `Bearer ${token}` }
   const executablePath = process.env.CHROMIUM_PATH || findProgram('chromium')
@@ -39,15 +43,17 @@ export async function openScreens(
       status === 'ok' || status === 'partial' ? said(name) : [],
     ),
   )
-  views.set('GET /flows', async () =>
-    (await api('GET /flows', { q: ALWAYS_LATE })).items.flatMap(({ source, backlog, status, waitingSeconds }) => {
+  views.set('GET /flows', async () => {
+    const found: Said[] = []
+    for (const { source, backlog, status, waitingSeconds } of (await api('GET /flows', { q: ALWAYS_LATE })).items) {
       const calm = status === 'healthy' || status === 'idle'
-      if (backlog === null) return calm ? said(source, { calm }) : []
-      // A backlog of n became untrue when message n + 1 was confirmed.
-      const ageMs = ageOf(source as SourceName, backlog)
-      return said(source, { calm, ageMs, overstatedMs: (waitingSeconds ?? 0) * 1000 - ageOf(source as SourceName, 0) })
-    }),
-  )
+      if (backlog !== null) {
+        const overstatedMs = (waitingSeconds ?? 0) * 1000 - truth.waitingMs(source as SourceName)
+        found.push(said(source, { calm, overstatedMs, ageMs: await truth.ageMs(source as SourceName, backlog) }))
+      } else if (calm) found.push(said(source, { calm }))
+    }
+    return found
+  })
   views.set('GET /dlqs', async () =>
     (await api('GET /dlqs', {})).items.flatMap(({ source, open }) => (open === null ? [] : said(source))),
   )

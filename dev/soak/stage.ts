@@ -33,7 +33,7 @@ export interface StageOptions {
   /** The share of the demo's traffic that runs. */
   load: number
   logFile: string
-  onPage(page: Page): void
+  onPage(page: Page, kind: string): void
 }
 
 export async function setStage({ load, logFile, onPage, ...options }: StageOptions): Promise<Stage> {

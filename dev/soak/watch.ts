@@ -19,7 +19,7 @@ export interface Watch {
   redrives: Map<SourceName, Redrives>
   /** When the database was lost, and the dead letters that there had been by then. */
   forgotten: { atMs: number[]; letters: Set<string> }
-  /** Holds the re-drives back for a minute, while usage is sampled at rest. */
+  /** Holds dead letters and re-drives back for a minute, while usage is sampled at rest. */
   rest(): Promise<void>
   /** What has not been seen to work since then: each view of each source, and a whole re-drive on each. */
   notWorking(sinceMs: number): string[]
@@ -33,17 +33,29 @@ export async function startWatch(stage: Stage, signal: AbortSignal): Promise<Wat
   }
 
   const fedAtMs: Record<SourceName, number[]> = { events: [], tasks: [] }
+  // A quorum queue's first count after a crash leaves out its last messages, and is the best that anyone can know.
+  const reportedAtMs: Record<SourceName, Map<number | undefined, number>> = { events: new Map(), tasks: new Map() }
+  async function noteReported(source: SourceName): Promise<void> {
+    const witness = witnesses.find((each) => each.source === source)
+    reportedAtMs[source].set(await witness?.reported?.(ALWAYS_LATE).catch(() => undefined), performance.now())
+  }
   const troubles = SOURCES.map((source) => ({ subject: `${source}/${ALWAYS_LATE}`, fromMs: 0, toMs: Infinity }))
   for (const { source, feed } of witnesses) {
     void every(1000, () => feed(ALWAYS_LATE).then(() => fedAtMs[source].push(performance.now())))
+    void every(1000, () => noteReported(source))
   }
   const redrives = new Map(witnesses.map((witness) => [witness.source, keepRedriving(witness, lagwise.api, signal)]))
   await until(() => troubles.every(({ subject }) => pager.pages.some((page) => page.subject === subject)), 180_000)
 
-  const screens = await openScreens(
-    lagwise,
-    (source, message) => performance.now() - (fedAtMs[source][message] ?? Infinity),
-  )
+  const screens = await openScreens(lagwise, {
+    waitingMs: (source) => performance.now() - (fedAtMs[source][0] ?? Infinity),
+    async ageMs(source, backlog) {
+      const nowMs = performance.now()
+      await noteReported(source)
+      // A backlog of n became untrue when message n + 1 was confirmed.
+      return nowMs - Math.max(fedAtMs[source][backlog] ?? Infinity, reportedAtMs[source].get(backlog) ?? 0)
+    },
+  })
   const claims: Claim[] = []
   for (const [by, look] of screens.views) {
     void every(LOOK_EVERY_MS, async () => {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { type ConfirmChannel, connect } from 'amqplib'
 import { createKafkajs } from '../brokers/kafkajs.ts'
 import type { RabbitmqAddress } from '../brokers/rabbitmq.ts'
-import { amqpUrlOf } from '../brokers/vhosts.ts'
+import { amqpUrlOf, reportedDepth } from '../brokers/vhosts.ts'
 import { until } from '../until.ts'
 import type { SourceName } from './checks.ts'
 
@@ -17,6 +17,8 @@ export interface Witness {
   addFlow(name: string): Promise<void>
   feed(name: string): Promise<void>
   empty(name: string): Promise<void>
+  /** The broker's own count of a backlog, where it keeps one. */
+  reported?(name: string): Promise<number | undefined>
   /** Resolves once the broker has confirmed them. */
   deadLetter(ids: string[]): Promise<void>
   /** The id of each message that has reached the target, and of each that the DLQ has held, if the broker keeps those. */
@@ -64,10 +66,11 @@ export async function kafkaWitness(brokers: string[]): Promise<Witness> {
     empty,
     async deadLetter(ids: string[]): Promise<void> {
       const headers = { 'kafka_dlt-original-topic': TARGET, 'kafka_dlt-exception-message': 'Timed out' }
-      await producer.send({
-        topic: dlq,
-        messages: ids.map((id) => ({ key: id, value: JSON.stringify({ id }), headers })),
-      })
+      // One at a time. When a partition of a send moves to a broker that has already answered, kafkajs drops its
+      // records and reports success.
+      for (const id of ids) {
+        await producer.send({ topic: dlq, messages: [{ key: id, value: JSON.stringify({ id }), headers }] })
+      }
     },
     // The producer's own retries may put one in the DLQ twice.
     count: async () => ({ arrived: await keysIn(TARGET), copies: await keysIn(dlq) }),
@@ -112,6 +115,7 @@ export async function rabbitmqWitness(broker: RabbitmqAddress, vhost: string): P
     dlq,
     addFlow,
     feed: (name) => publish(name, ['']),
+    reported: (name) => reportedDepth(broker, vhost, name),
     async empty(name: string): Promise<void> {
       const taking = await channel()
       for (let message = await taking.get(name); message; message = await taking.get(name)) taking.ack(message)

@@ -79,7 +79,7 @@ export const kafkaTargets = {
   'classic members': target([hex(`0001 ${INT} 000174 ${INT} ${INT}`)], (bytes) => readClassicMember(bytes, bytes)),
   ListOffsets: reply(listOffsetsV3, [new Map(), -1n, false], `${INT} ${PARTITION} ${LONG} ${LONG}`),
   Fetch: reply(fetchV10, [new Map(), 1], `${LONG}0000 ${PARTITION} ${LONG.repeat(3)} ${INT} ${LONG}${LONG} ${INT}00`),
-  Produce: reply(produceV7, [new Map(), null, 1], `${PARTITION} ${LONG.repeat(3)}`),
+  Produce: reply(produceV7, [new Map(), null, 1], `${PARTITION} ${LONG.repeat(3)} ${INT}`),
   OffsetFetch: reply(offsetFetchV8, [[], false], `${INT} 02 0267 02 0274 02 ${INT}${LONG}${INT} 01 0000 00 00 0000 00`),
   DescribeShareGroupOffsets: reply(
     shareOffsets[0],

@@ -32,6 +32,10 @@ test('one dead letter that is lost fails, and so does one sent twice where that 
   expect(audit({ ...ledger, copies: ['a', 'b'] }).faults).toEqual(['1 dead letters arrived twice, such as b'])
   expect(audit({ ...ledger, copies: ['a', 'b', 'b'] }).faults).toEqual([])
   expect(audit({ ...ledger, copies: ['a', 'b'], forgotten: new Set(['b']) }).faults).toEqual([])
+  expect(audit({ ...ledger, copies: ['a', 'b', 'b', 'c'] }).faults).toEqual(['1 dead letters never arrived, such as c'])
+  expect(audit({ ...ledger, copies: ['b', 'b'] }).faults).toEqual([
+    '1 confirmed dead letters are not in the DLQ, such as a',
+  ])
   expect(audit({ ...ledger, confirmed: [] }).faults).toEqual(['no dead letter was made'])
 })
 
