@@ -2,7 +2,7 @@ import type { Counters } from './counters.ts'
 import { type Curve, createCurve } from './curve.ts'
 import type { Lane } from './lane.ts'
 import { createMeter, type Meter } from './meter.ts'
-import { createRhythm, type Rhythm } from './pace.ts'
+import { createRhythm, DEFAULT_POLL_SECONDS, type Rhythm } from './pace.ts'
 import type { Census } from './thinning.ts'
 
 /** All that the engine remembers of one source. */
@@ -108,11 +108,14 @@ export function curveOf(memory: Memory, log: Log, partition: number, now: number
   return curve
 }
 
-/** The engine's time for a sample. When the clock has stepped back, one poll is taken to have passed. */
+/**
+ * The engine's time for a sample. When the clock has stepped back, one short poll is taken to have passed: the learnt
+ * interval may be a restart's gap, and too much would overstate every wait for good.
+ */
 export function timeOfSample(flow: Flow, atMs: number): number {
   const { log, story } = flow
   const behindMs = Math.round(story.seenAt * 1000) - (atMs + log.clockShiftMs)
-  if (behindMs > 1) log.clockShiftMs += behindMs + Math.round(story.poll * 1000)
+  if (behindMs > 1) log.clockShiftMs += behindMs + Math.round(Math.min(story.poll, DEFAULT_POLL_SECONDS) * 1000)
   return (atMs + log.clockShiftMs) / 1000
 }
 

@@ -31,7 +31,7 @@ export interface Rhythm {
 }
 
 export const DEFAULT_SCALE_SECONDS = 300
-const DEFAULT_POLL_SECONDS = 10
+export const DEFAULT_POLL_SECONDS = 10
 const LONGEST_DEPLOY_SECONDS = 90
 const LEAST_WARNING_SECONDS = 30
 

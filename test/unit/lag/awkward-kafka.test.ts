@@ -417,6 +417,14 @@ describe('time', () => {
     expect(flow.everFired()).toEqual([])
   })
 
+  test('a clock set back does not count an earlier gap again', () => {
+    const flow = watch()
+    const stuck = (t: number, clock: number) => log(clock, [[1000 + 10 * t, 1000]])
+    flow.see(stuck(0, 0))
+    const before = value(flow.see(stuck(200, 200)), 'waitingSeconds')!
+    expect(value(flow.see(stuck(210, 210 - HOUR)), 'waitingSeconds')).toBeCloseTo(before + 10, 0)
+  })
+
   test('a commit that has not moved across a gap was stopped all through it', () => {
     const flow = watch()
     flow.run(0, 120, (t) => log(t, [[10 * t, Math.min(10 * t, 1000)]]))
