@@ -99,6 +99,7 @@ export function featuresOf(site: Site): Feature[] {
   const everything = { match: { source: 'fleet', group: 'service-*' } }
   const recording = join(site.dataDir, '../recording.jsonl')
   const dlq = { id: kafka.id }
+  const alert = { id: '' }
   const grants = [{ role: 'viewer' as const }]
   return [
     page('Worst flows', '/'),
@@ -127,7 +128,13 @@ export function featuresOf(site: Site): Feature[] {
     api('Open alerts', 'GET /alerts', {}),
     cli('Open alerts', 'alerts'),
     api('Search past alerts', 'GET /alerts', { state: 'resolved', q: 'service' }),
-    api('Acknowledge', 'PUT /alerts/{id}/acknowledged', { id: site.alertId }),
+    {
+      ...api('Acknowledge', 'PUT /alerts/{id}/acknowledged', alert),
+      // Chosen late, since a forecast resolves when its breach begins.
+      async before() {
+        alert.id = (await site.api('GET /alerts', { flowId: site.idOf('long'), state: 'firing' })).items[0]?.id ?? ''
+      },
+    },
     api('Preview a silence', 'POST /silence-previews', everything),
     cli('Silence', 'silence', 'add', '--group', 'service-7-*', '--for', '1m', '--reason', 'Timing'),
     page('Rules', '/rules'),

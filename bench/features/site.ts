@@ -34,7 +34,6 @@ type Dlqs = Record<'kafka' | 'rabbitmq', Dlq>
 /** A running Lagwise with a past, and two full DLQs on each broker. */
 export interface Site extends FleetServer, Dlqs {
   flows: number
-  alertId: string
   databaseUrl: string | undefined
   toDiscard: Dlqs
   /** Gives the id of a flow that is stuck at the start of this Kafka topic. */
@@ -55,7 +54,7 @@ export async function buildSite(flows: number, contests: { kafka: KafkaContest; 
     await server.api('POST /users', { email: `team-${index}@example.com`, grants })
     await server.api('POST /tokens', { name: `team-${index}`, grants })
   }
-  const alertId = await storePast(server, flows)
+  await storePast(server, flows)
 
   async function fill(contest: Contest, letters: number): Promise<Dlq> {
     const { dlq, target } = await contest.fill(letters)
@@ -70,7 +69,6 @@ export async function buildSite(flows: number, contests: { kafka: KafkaContest; 
     ...(await fillBoth()),
     toDiscard: await fillBoth(),
     flows,
-    alertId,
     databaseUrl: await databaseUrlFor(server.dataDir),
     async stall(topic) {
       await contests.kafka.stall(topic)
@@ -79,8 +77,8 @@ export async function buildSite(flows: number, contests: { kafka: KafkaContest; 
   }
 }
 
-/** Resolved alerts are copies of a real one, spread over the flows and the days. Gives that one's id. */
-async function storePast(server: FleetServer, flows: number): Promise<string> {
+/** Resolved alerts are copies of a real one, spread over the flows and the days. */
+async function storePast(server: FleetServer, flows: number): Promise<void> {
   const store = await tempStore(server.dataDir)
   const isLasting = ({ subject, alert }: TrackedAlert): boolean =>
     subject.id === server.idOf('long') && alert.severity === 'critical' && alert.state === 'firing'
@@ -111,5 +109,4 @@ async function storePast(server: FleetServer, flows: number): Promise<string> {
     await insertRows(tx, 'AuditEntry', audit)
   })
   await store.close()
-  return real.id
 }
