@@ -1,15 +1,8 @@
-import { z } from 'zod'
 import type { LogWindow } from '../store/store.ts'
-import { type Page, pageAt, paging, windowOf } from './page.ts'
+import { cursorLike, type Page, pageAt, paging, windowOf } from './page.ts'
 
 /** The key of the row that a walk began with, then a position. A bare position asks for a numbered page. */
-export const logPaging = {
-  ...paging,
-  cursor: z
-    .string()
-    .regex(/^(\d{1,15}_)?\d{1,15}$/, 'Not a cursor that this list gave out')
-    .optional(),
-}
+export const logPaging = { ...paging, cursor: cursorLike(/^(\d{1,15}_)?\d{1,15}$/) }
 
 /** One page of a stored list that has its newest row first. Rows added during a walk do not make it repeat any. */
 export async function pageOfLog<Row, Item>(

@@ -1,5 +1,9 @@
 import { z } from 'zod'
 
+export function cursorLike(pattern: RegExp): z.ZodOptional<z.ZodString> {
+  return z.string().regex(pattern, 'Not a cursor that this list gave out').optional()
+}
+
 /** Spread into a list's input. Here the cursor is a position; a list kept in the store may use a row id. */
 export const paging = {
   limit: z.coerce
@@ -8,10 +12,7 @@ export const paging = {
     .min(1)
     .max(1000)
     .default(100),
-  cursor: z
-    .string()
-    .regex(/^\d{1,15}$/, 'Not a cursor that this list gave out')
-    .optional(),
+  cursor: cursorLike(/^\d{1,15}$/),
 }
 
 export interface Page<Item> {

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto'
-import { z } from 'zod'
-import { type Page, paginate, paging } from './page.ts'
+import { cursorLike, type Page, paginate, paging } from './page.ts'
 
 /** At 10,000 flows, each is 80 KB of pointers. */
 const MOST_ORDERS = 64
@@ -9,13 +8,7 @@ const MOST_ORDERS = 64
 const orders = new Map<string, string[]>()
 
 /** A bare number is a position in the present order, which is how a numbered page is asked for. */
-export const rankedPaging = {
-  ...paging,
-  cursor: z
-    .string()
-    .regex(/^([0-9a-f]{16}-)?\d{1,15}$/, 'Not a cursor that this list gave out')
-    .optional(),
-}
+export const rankedPaging = { ...paging, cursor: cursorLike(/^([0-9a-f]{16}-)?\d{1,15}$/) }
 
 /**
  * One page of a list that every poll ranks afresh. A walk keeps the order that it began in, so that it neither

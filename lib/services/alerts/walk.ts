@@ -1,18 +1,11 @@
-import { z } from 'zod'
 import type { TrackedAlert } from '../../alerts/tracked.ts'
 import { type AlertFilter, listAlertRows, readAlerts, unresolvedAlertIds } from '../../store/alerts/alerts.ts'
-import { type Page, pageAt, paging, windowOf } from '../page.ts'
+import { cursorLike, type Page, pageAt, paging, windowOf } from '../page.ts'
 import { paginateRanked } from '../ranked-page.ts'
 import type { Context } from '../service.ts'
 
 /** When the walk began, then a ranked cursor or a position among the resolved. A bare number asks for a numbered page. */
-export const alertPaging = {
-  ...paging,
-  cursor: z
-    .string()
-    .regex(/^(\d{1,15}_([0-9a-f]{16}-)?)?\d{1,15}$/, 'Not a cursor that this list gave out')
-    .optional(),
-}
+export const alertPaging = { ...paging, cursor: cursorLike(/^(\d{1,15}_([0-9a-f]{16}-)?)?\d{1,15}$/) }
 
 /**
  * A walk neither repeats nor misses an alert. Those that were open when it began keep the order that they had then.
